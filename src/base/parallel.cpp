@@ -1,0 +1,65 @@
+#include "base/parallel.hpp"
+
+#include <omp.h>
+
+#include <atomic>
+#include <exception>
+
+#include "base/error.hpp"
+
+namespace texup {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+// No exception may leave an OpenMP region.
+class FirstFailure {
+public:
+    template <class Step>
+    void attempt(Step step) {
+        if (failed_) return;
+        try {
+            if (stop_requested) throw Interrupted{};
+            step();
+        } catch (...) {
+            if (!failed_.exchange(true)) failure_ = std::current_exception();
+        }
+    }
+
+    void rethrow() const {
+        if (failure_) std::rethrow_exception(failure_);
+    }
+
+private:
+    std::atomic<bool> failed_ = false;
+    std::exception_ptr failure_;
+};
+
+}  // namespace
+
+void request_stop() { stop_requested = true; }
+
+void set_thread_count(int threads) { omp_set_num_threads(threads); }
+
+int thread_count() { return omp_get_max_threads(); }
+
+void parallel_for(int count, const std::function<void(int)>& work) {
+    FirstFailure failure;
+#pragma omp parallel for schedule(dynamic) if (count > 1)
+    for (int i = 0; i < count; ++i) failure.attempt([&] { work(i); });
+    failure.rethrow();
+}
+
+void parallel_in_order(int count, const std::function<std::function<void()>(int)>& work) {
+    FirstFailure failure;
+#pragma omp parallel for ordered schedule(dynamic) if (count > 1)
+    for (int i = 0; i < count; ++i) {
+        std::function<void()> last_step;
+        failure.attempt([&] { last_step = work(i); });
+#pragma omp ordered
+        failure.attempt([&] { last_step(); });
+    }
+    failure.rethrow();
+}
+
+}  // namespace texup

@@ -1,0 +1,168 @@
+#include "base/system.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <csignal>
+#include <fstream>
+#include <system_error>
+#include <thread>
+
+#include "base/error.hpp"
+
+#ifdef _WIN32
+#define NOMINMAX
+#include <io.h>
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <sched.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
+
+namespace texup {
+namespace fs = std::filesystem;
+
+#ifdef _WIN32
+
+bool rename_if_absent(const fs::path& from, const fs::path& to) {
+    if (MoveFileExW(from.c_str(), to.c_str(), 0)) return true;
+    if (GetLastError() == ERROR_ALREADY_EXISTS) return false;
+    throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
+}
+
+FileClaim claim_file(const fs::path& path) {
+    constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    HANDLE file = CreateFileW(path.c_str(), GENERIC_READ, share_all, nullptr, OPEN_EXISTING, 0, nullptr);
+    if (file == INVALID_HANDLE_VALUE) return nullptr;
+    FileClaim claim(file, CloseHandle);
+    OVERLAPPED past_any_data{};  // a lock here blocks writes to its range
+    past_any_data.OffsetHigh = 1U << 30;
+    return LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &past_any_data) ? claim
+                                                                                                          : nullptr;
+}
+
+std::string file_stamp(const fs::path& path) {
+    std::error_code absent;
+    const auto size = fs::file_size(path, absent);
+    return absent ? "" : fmt::format("{} {}", size, fs::last_write_time(path, absent).time_since_epoch().count());
+}
+
+void* module_symbol(const std::string& module, const char* symbol) {
+    HMODULE library = LoadLibraryA((module + ".dll").c_str());
+    FARPROC address = library ? GetProcAddress(library, symbol) : nullptr;
+    if (!address) fail("{}.dll: {}", module, std::system_category().message(static_cast<int>(GetLastError())));
+    return reinterpret_cast<void*>(address);
+}
+
+int usable_cpus() { return static_cast<int>(std::max(1U, std::thread::hardware_concurrency())); }
+
+uint64_t usable_memory() {
+    MEMORYSTATUSEX status{};
+    status.dwLength = sizeof(status);
+    GlobalMemoryStatusEx(&status);
+    return status.ullTotalPhys;
+}
+
+bool stderr_is_terminal() { return _isatty(2) != 0; }
+
+void prepare_process() {}
+
+#else
+
+namespace {
+
+// The least of a limit over this process's control group and those above it. `read` gives 0 for none.
+template <class Read>
+double tightest_limit(double limit, const std::string& v1_controller, Read read) {
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        const bool v2 = line.starts_with("0::");
+        if (!v2 && line.find(v1_controller) == std::string::npos) continue;
+        const fs::path root = fs::path("/sys/fs/cgroup") / (v2 ? "" : v1_controller);
+        for (fs::path group = line.substr(line.find('/'));; group = group.parent_path()) {
+            if (const double value = read(root / group.relative_path(), v2); value > 0) limit = std::min(limit, value);
+            if (!group.has_relative_path()) break;
+        }
+    }
+    return limit;
+}
+
+}  // namespace
+
+bool rename_if_absent(const fs::path& from, const fs::path& to) {
+    if (link(from.c_str(), to.c_str()) == 0) {
+        fs::remove(from);
+        return true;
+    }
+    // FAT and some network shares have no hard links, and leave only a look before the rename.
+    if (errno == EEXIST || fs::exists(fs::symlink_status(to))) return false;
+    fs::rename(from, to);
+    return true;
+}
+
+FileClaim claim_file(const fs::path& path) {
+    std::FILE* file = std::fopen(path.c_str(), "r+");
+    if (!file) return nullptr;
+    FileClaim claim(file, std::fclose);
+    const bool held_by_another = flock(fileno(file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return held_by_another || !fs::exists(path) ? nullptr : claim;
+}
+
+std::string file_stamp(const fs::path& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) return "";
+    // The change time, unlike the modification time, cannot be set back.
+    return fmt::format("{} {} {}.{}", status.st_size, status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+void* module_symbol(const std::string& module, const char* symbol) {
+    void* library = dlopen(("lib" + module + ".so").c_str(), RTLD_LAZY);
+    void* address = library ? dlsym(library, symbol) : nullptr;
+    if (!address) fail("{}", dlerror());
+    return address;
+}
+
+int usable_cpus() {
+    cpu_set_t allowed;
+    const int cpus = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                         ? CPU_COUNT(&allowed)
+                         : static_cast<int>(std::thread::hardware_concurrency());
+    return static_cast<int>(std::ceil(tightest_limit(std::max(cpus, 1), "cpu", [](const fs::path& group, bool v2) {
+        double quota = 0, period = 1;
+        if (v2) {
+            std::ifstream(group / "cpu.max") >> quota >> period;
+        } else {
+            std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+            std::ifstream(group / "cpu.cfs_period_us") >> period;
+        }
+        return quota / period;
+    })));
+}
+
+uint64_t usable_memory() {
+    const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    return static_cast<uint64_t>(tightest_limit(installed, "memory", [](const fs::path& group, bool v2) {
+        double bytes = 0;
+        std::ifstream(group / (v2 ? "memory.max" : "memory.limit_in_bytes")) >> bytes;
+        return bytes;
+    }));
+}
+
+bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+void prepare_process() {
+    std::signal(SIGXFSZ, SIG_IGN);
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}
+
+#endif
+
+}  // namespace texup

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+// The calls that differ between operating systems.
+namespace texup {
+
+// Renames atomically. False if `to` exists, which then stays as it is.
+bool rename_if_absent(const std::filesystem::path& from, const std::filesystem::path& to);
+
+// Marks a file as in use until the result is dropped or the process dies. Null if another holds it, or it is gone.
+using FileClaim = std::shared_ptr<void>;
+FileClaim claim_file(const std::filesystem::path& path);
+
+// Text that changes whenever the file may have. Empty if there is no such file.
+std::string file_stamp(const std::filesystem::path& path);
+
+// Loads a shared library that lies beside the program or in its private folder, and finds a symbol in it.
+void* module_symbol(const std::string& module, const char* symbol);
+
+// What this process may use, within its container's limits.
+int usable_cpus();
+uint64_t usable_memory();
+
+bool stderr_is_terminal();
+
+// Makes a write past a file size limit fail like any other, where it would end the process. Also has the allocator
+// keep freed tiles for the next, where it would return them to the system and fault them in again.
+void prepare_process();
+
+}  // namespace texup

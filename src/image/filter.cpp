@@ -1,0 +1,108 @@
+#include "image/filter.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "base/parallel.hpp"
+
+namespace texup {
+namespace {
+
+double response(Filter filter, double distance) {
+    const double x = std::abs(distance);
+    switch (filter) {
+        case Filter::nearest: return x < 0.5 ? 1 : 0;
+        case Filter::bilinear: return std::max(1 - x, 0.0);
+        case Filter::bicubic:
+            return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
+        case Filter::lanczos: break;
+    }
+    const double angle = std::numbers::pi * x;
+    return x == 0 ? 1 : x < 3 ? 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle) : 0;
+}
+
+// Weights that sum to 1, for `count` texels of which the first lies at `first` and the rest `step` apart.
+std::vector<float> taps(Filter filter, int count, double first, double step) {
+    std::vector<double> weights(count);
+    for (int i = 0; i < count; ++i) weights[i] = response(filter, first + i * step);
+    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+    std::vector<float> result(count);
+    for (int i = 0; i < count; ++i) result[i] = static_cast<float>(weights[i] / sum);
+    return result;
+}
+
+// target[x] is the weighted sum of source[x], source[x + step], ... Summing differences from the middle texel keeps
+// a flat area exact.
+void convolve(const float* source, ptrdiff_t step, std::span<const float> weights, std::span<float> target) {
+    const float* middle = source + std::ssize(weights) / 2 * step;
+    std::copy_n(middle, target.size(), target.begin());
+    for (const float weight : weights) {
+        if (weight != 0) {
+            for (size_t x = 0; x < target.size(); ++x) target[x] += weight * (source[x] - middle[x]);
+        }
+        source += step;
+    }
+}
+
+// Halves all but a margin of (weights.size() - 2) / 2 texels.
+Plane reduce(const Plane& source, std::span<const float> weights) {
+    const int spare = static_cast<int>(weights.size()) - 2;
+    Plane result((source.width() - spare) / 2, (source.height() - spare) / 2);
+    std::vector<float> column(source.width()), row(source.width() - spare - 1);
+    for (int y = 0; y < result.height(); ++y) {
+        convolve(source.row(2 * y), source.width(), weights, column);
+        convolve(column.data(), 1, weights, row);
+        for (int x = 0; x < result.width(); ++x) result.at(x, y) = row[2 * static_cast<size_t>(x)];
+    }
+    return result;
+}
+
+}  // namespace
+
+Plane enlarge(const Plane& source, Filter filter, int scale) {
+    const int margin = halo(filter);
+    const int width = source.width() - 2 * margin, height = source.height() - 2 * margin;
+    Plane wide(width * scale, source.height()), result(width * scale, height * scale);
+    std::vector<std::vector<float>> phases(scale);
+    for (int phase = 0; phase < scale; ++phase) {
+        phases[phase] = taps(filter, 2 * margin + 1, 0.5 - margin - (phase + 0.5) / scale, 1);
+    }
+    std::vector<float> row(width);
+    for (int y = 0; y < source.height(); ++y) {
+        for (int phase = 0; phase < scale; ++phase) {
+            convolve(source.row(y), 1, phases[phase], row);
+            for (int x = 0; x < width; ++x) wide.at(x * scale + phase, y) = row[x];
+        }
+    }
+    for (int y = 0; y < result.height(); ++y) {
+        convolve(wide.row(y / scale), wide.width(), phases[y % scale],
+                 {result.row(y), static_cast<size_t>(wide.width())});
+    }
+    return result;
+}
+
+Image halved(const Image& image, Filter filter) {
+    if (image.width % 2 != 0 || image.height % 2 != 0) {
+        return halved(cropped(image, {0, 0, image.width / 2 * 2, image.height / 2 * 2}), filter);
+    }
+    constexpr int band = 128;
+    const int margin = std::max(2 * halo(filter) - 1, 0);
+    const std::vector<float> weights = taps(filter, 2 * margin + 2, -0.25 - 0.5 * margin, 0.5);
+    Image result(image.resized(image.width / 2, image.height / 2));
+    parallel_for((result.height + band - 1) / band, [&](int index) {
+        const Rect rect{0, index * band, result.width, std::min(band, result.height - index * band)};
+        Planes planes = load(image, rect.scaled(2).grown(margin));
+        for (Plane& plane : planes) {
+            plane = reduce(plane, weights);
+            if (is_float(image.depth)) continue;
+            // A quarter of all box averages are ties. Rounding them to even keeps the mean.
+            const float top = image.depth == Depth::u8 ? 255 : 65535, grain = image.depth == Depth::u8 ? 1024 : 16;
+            for (float& value : plane.values()) value = std::rint(std::rint(value * top * grain) / grain) / top;
+        }
+        store(planes, result, 0, rect.y);
+    });
+    return result;
+}
+
+}  // namespace texup

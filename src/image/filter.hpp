@@ -1,0 +1,20 @@
+#pragma once
+
+#include "image/image.hpp"
+
+namespace texup {
+
+// Bicubic is Catmull-Rom, and Lanczos has three lobes. Nearest is the box filter when it reduces.
+enum class Filter { nearest, bilinear, bicubic, lanczos };
+constexpr auto names(Filter) { return std::array{"nearest", "bilinear", "bicubic", "lanczos"}; }
+
+// How many source texels the filter needs on each side of the one that it enlarges.
+constexpr int halo(Filter filter) { return static_cast<int>(filter); }
+
+// Enlarges all but a margin of halo(filter) texels.
+Plane enlarge(const Plane& source, Filter filter, int scale);
+
+// Antialiased, on stored values, mirrored at the border. An odd side loses its last row first.
+Image halved(const Image& image, Filter filter);
+
+}  // namespace texup

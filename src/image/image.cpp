@@ -1,0 +1,129 @@
+#include "image/image.hpp"
+
+#include <Eigen/Core>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace texup {
+namespace {
+
+template <class Visit>
+void with_type(Depth depth, Visit visit) {
+    switch (depth) {
+        case Depth::u8: return visit(uint8_t{});
+        case Depth::u16: return visit(uint16_t{});
+        case Depth::f16: return visit(Eigen::half{});
+        case Depth::f32: return visit(float{});
+    }
+}
+
+template <class T>
+float decode(T value) {
+    if constexpr (std::is_integral_v<T>) {
+        return static_cast<float>(value) / std::numeric_limits<T>::max();
+    } else {
+        return static_cast<float>(value);
+    }
+}
+
+template <class T>
+T encode(float value) {
+    if constexpr (std::is_integral_v<T>) {
+        constexpr float top = std::numeric_limits<T>::max();
+        return static_cast<T>(std::min(top, std::max(0.0F, value * top + 0.5F)));  // NaN becomes 0
+    } else if constexpr (std::is_same_v<T, Eigen::half>) {
+        constexpr float top = 65504;
+        return T(std::isfinite(value) ? std::clamp(value, -top, top) : value);
+    } else {
+        return value;
+    }
+}
+
+}  // namespace
+
+Planes load(const Image& image, Rect rect, Edges edges) {
+    std::vector<ptrdiff_t> columns(rect.width);
+    for (int x = 0; x < rect.width; ++x) {
+        columns[x] = static_cast<ptrdiff_t>(address(rect.x + x, image.width, edges.x)) * image.channels;
+    }
+    Planes planes(image.channels, Plane(rect.width, rect.height));
+    with_type(image.depth, [&]<class T>(T) {
+        for (int y = 0; y < rect.height; ++y) {
+            const T* source = reinterpret_cast<const T*>(image.row(address(rect.y + y, image.height, edges.y)));
+            for (int c = 0; c < image.channels; ++c) {
+                float* target = planes[c].row(y);
+                for (int x = 0; x < rect.width; ++x) target[x] = decode(source[columns[x] + c]);
+            }
+        }
+    });
+    return planes;
+}
+
+void store(const Planes& planes, Image& image, int x, int y) {
+    const ptrdiff_t channels = image.channels;
+    const int width = planes[0].width();
+    with_type(image.depth, [&]<class T>(T) {
+        // Two loops, because the rounding vectorises and the interleaving does not.
+        std::vector<T> buffer(width);
+        T* const encoded = buffer.data();
+        for (int row = 0; row < planes[0].height(); ++row) {
+            T* target = reinterpret_cast<T*>(image.row(y + row)) + x * channels;
+            for (int c = 0; c < channels; ++c) {
+                std::transform(planes[c].row(row), planes[c].row(row) + width, encoded, encode<T>);
+                for (int i = 0; i < width; ++i) target[i * channels + c] = encoded[i];
+            }
+        }
+    });
+}
+
+Image cropped(const Image& image, Rect rect) {
+    Image result(image.resized(rect.width, rect.height));
+    for (int y = 0; y < rect.height; ++y) {
+        std::memcpy(result.row(y), image.row(rect.y + y) + rect.x * image.texel_bytes(), result.row_bytes());
+    }
+    return result;
+}
+
+Image converted(const Image& image, Depth depth) {
+    if (depth == image.depth) return image;
+    Layout layout = image;
+    layout.depth = depth;
+    Image result(layout);
+    for (int y = 0; y < image.height; ++y) store(load(image, {0, y, image.width, 1}), result, 0, y);
+    return result;
+}
+
+Image with_channels(const Image& image, std::span<const int> order) {
+    Image result(Layout{image.width, image.height, static_cast<int>(order.size()), image.depth});
+    with_type(image.depth, [&]<class T>(T) {
+        const T* source = reinterpret_cast<const T*>(image.bytes.data());
+        T* target = reinterpret_cast<T*>(result.bytes.data());
+        for (size_t texel = 0; texel < static_cast<size_t>(image.width) * image.height; ++texel) {
+            for (const int channel : order) *target++ = source[texel * image.channels + channel];
+        }
+    });
+    return result;
+}
+
+Image rgb_of(const Image& image) {
+    return with_channels(image, image.colors == 3 ? std::array{0, 1, 2} : std::array{0, 0, 0});
+}
+
+Image upright(const Image& image, int orientation) {
+    const bool transposed = orientation >= 5;
+    const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+    const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    Image result(transposed ? image.resized(image.height, image.width) : Layout(image));
+    const size_t texel = image.texel_bytes();
+    for (int y = 0; y < result.height; ++y) {
+        for (int x = 0; x < result.width; ++x) {
+            const int u = transposed ? y : x, v = transposed ? x : y;
+            const uint8_t* row = image.row(from_bottom ? image.height - 1 - v : v);
+            std::memcpy(result.row(y) + x * texel, row + (from_right ? image.width - 1 - u : u) * texel, texel);
+        }
+    }
+    return result;
+}
+
+}  // namespace texup

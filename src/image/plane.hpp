@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace texup {
+
+// May reach outside an image, where an edge mode says what it holds.
+struct Rect {
+    int x = 0, y = 0, width = 0, height = 0;
+
+    Rect grown(int margin) const { return {x - margin, y - margin, width + 2 * margin, height + 2 * margin}; }
+    Rect scaled(int factor) const { return {x * factor, y * factor, width * factor, height * factor}; }
+};
+
+// Covers `area` with tiles of at most `side`, row by row.
+std::vector<Rect> tiles_of(Rect area, int side);
+
+// One channel as floats, with no gap between rows.
+class Plane {
+public:
+    // Vector code may read this many floats past the last texel.
+    static constexpr size_t slack = 64;
+
+    Plane() = default;
+    Plane(int width, int height) : width_(width), height_(height), values_(size() + slack) {}
+
+    int width() const { return width_; }
+    int height() const { return height_; }
+    size_t size() const { return static_cast<size_t>(width_) * height_; }
+    float* row(int y) { return values_.data() + static_cast<ptrdiff_t>(y) * width_; }
+    const float* row(int y) const { return values_.data() + static_cast<ptrdiff_t>(y) * width_; }
+    float& at(int x, int y) { return row(y)[x]; }
+    float at(int x, int y) const { return row(y)[x]; }
+    float& operator[](size_t i) { return values_[i]; }
+    float operator[](size_t i) const { return values_[i]; }
+    std::span<float> values() { return {values_.data(), size()}; }
+    std::span<const float> values() const { return {values_.data(), size()}; }
+
+private:
+    int width_ = 0, height_ = 0;
+    std::vector<float> values_;
+};
+
+using Planes = std::vector<Plane>;
+
+// Without `margin` texels on each side.
+Plane trimmed(const Plane& plane, int margin);
+Planes trimmed(Planes planes, int margin);
+
+}  // namespace texup

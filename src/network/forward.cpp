@@ -1,0 +1,88 @@
+#include "network/forward.hpp"
+
+#include <algorithm>
+
+namespace texup {
+namespace {
+
+// Walks the planes as one long row, so that a narrow tile fills its strips too. Patches that start in the right
+// margin run over the row's end, and are dropped.
+void enlarge_together(std::span<const Plane* const> source, std::span<Plane> target, const Model& model,
+                      const Kernels& kernels, Activations& activations) {
+    const int side = 2 * halo(model.shape) + 1;
+    const ptrdiff_t stride = source[0]->width(), width = stride - side + 1;
+    const ptrdiff_t end = (source[0]->height() - side) * stride + width;
+    std::vector<const float*> taps;
+    for (const Plane* plane : source) {
+        for (int i = 0; i < side * side; ++i) taps.push_back(plane->row(i / side) + i % side);
+    }
+    for (ptrdiff_t first = 0; first < end; first += activations.columns) {
+        forward(model, kernels, taps, activations);
+        const ptrdiff_t last = std::min(end, first + activations.columns);
+        for (ptrdiff_t start = first / stride * stride; start < last; start += stride) {
+            const ptrdiff_t from = std::max(first, start), count = std::min(last, start + width) - from;
+            for (int row = 0; row < 2 * std::ssize(target) && count > 0; ++row) {
+                const float* left = activations.result(2 * row) + (from - first);
+                const float* right = activations.result(2 * row + 1) + (from - first);
+                float* out = target[row / 2].row(static_cast<int>(start / stride) * 2 + row % 2) + 2 * (from - start);
+                for (ptrdiff_t x = 0; x < count; ++x) {
+                    out[2 * x] = left[x];
+                    out[2 * x + 1] = right[x];
+                }
+            }
+        }
+        for (const float*& tap : taps) tap += activations.columns;
+    }
+}
+
+}  // namespace
+
+Activations::Activations(const Model& model, int column_count)
+    : columns(column_count), base(static_cast<size_t>(4) * channels(model.shape) * columns), low(base), high(base) {
+    for (const Layer& layer : model.layers) values.emplace_back(static_cast<size_t>(layer.inputs) * columns);
+    values.push_back(base);
+}
+
+void forward(const Model& model, const Kernels& kernels, std::span<const float* const> taps, Activations& activations) {
+    const int side = 2 * halo(model.shape) + 1, columns = activations.columns;
+    auto& values = activations.values;
+    for (size_t c = 0; c < static_cast<size_t>(channels(model.shape)); ++c) {
+        const size_t feature = c * model.shape.window * model.shape.window * columns, output = c * 4 * columns;
+        kernels.prepare({model.shape, side, columns, &taps[c * side * side], &values[0][feature],
+                         &activations.base[output], &activations.low[output], &activations.high[output]});
+    }
+    for (size_t i = 0; i < model.layers.size(); ++i) {
+        const Layer& layer = model.layers[i];
+        kernels.multiply({layer.outputs, layer.inputs, columns, &model.weights[layer.offset], layer.inputs, 1,
+                          values[i].data(), columns, values[i + 1].data(), columns, layer.low, layer.high,
+                          layer.has_bias ? &model.weights[layer.bias_offset()] : nullptr,
+                          layer.has_skip ? values[i - 1].data() : nullptr});
+    }
+    AlignedFloats& result = values.back();
+    for (size_t i = 0; i < result.size(); ++i) {
+        result[i] = std::min(activations.high[i], std::max(activations.low[i], result[i] + activations.base[i]));
+    }
+}
+
+Planes enlarge(const Planes& source, int colors, const Model& model, const Kernels& kernels) {
+    const int margin = halo(model.shape);
+    const Plane blank(2 * (source[0].width() - 2 * margin), 2 * (source[0].height() - 2 * margin));
+    Planes result(source.size(), blank);
+    Activations activations(model, kernels.strip);
+    for (size_t c = 0; c < source.size(); ++c) {
+        const Plane* plane = &source[c];
+        if (channels(model.shape) == 1) {
+            enlarge_together(std::array{plane}, {&result[c], 1}, model, kernels, activations);
+        } else if (c == 0 && colors == 3) {
+            enlarge_together(std::array{plane, plane + 1, plane + 2}, {result.data(), 3}, model, kernels, activations);
+            c += 2;
+        } else {
+            Planes rgb(3, blank);
+            enlarge_together(std::array{plane, plane, plane}, rgb, model, kernels, activations);
+            for (size_t i = 0; i < blank.size(); ++i) result[c][i] = (rgb[0][i] + rgb[1][i] + rgb[2][i]) / 3;
+        }
+    }
+    return result;
+}
+
+}  // namespace texup

@@ -1,0 +1,18 @@
+#include "network/model_file.hpp"
+
+namespace texup {
+
+// The build makes these from weights/.
+ByteView embedded_sharp();
+ByteView embedded_faithful();
+ByteView embedded_paper();
+
+std::span<const ShippedModel> shipped_models() {
+    static const std::array models{
+        ShippedModel{"sharp", "the default: the crispest picture", embedded_sharp()},
+        ShippedModel{"faithful", "the least error; chosen for normals, height and HDR", embedded_faithful()},
+        ShippedModel{"paper", "Fujieda and Harada's network, for comparison", embedded_paper()}};
+    return models;
+}
+
+}  // namespace texup
