@@ -1,0 +1,48 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "train/backprop.hpp"
+#include "train/optimizer.hpp"
+
+namespace texup {
+
+struct Diverged : Error {
+    using Error::Error;
+};
+
+// Random weights, with a last layer of zero: training starts from the base image.
+Model initial_model(const Shape& shape, uint64_t seed);
+
+// A training run. Its result depends on neither the thread count nor interruptions.
+class Trainer {
+public:
+    // The dataset and `lpips` must outlive it.
+    Trainer(Model start, Recipe recipe, const Dataset& dataset, const Lpips* lpips);
+
+    // Takes one step, and returns its mean loss.
+    double advance();
+
+    void set_perceptual_weight(float weight) { recipe_.objective.perceptual = weight; }
+
+    int step() const { return step_; }
+    const Model& model() const { return model_; }
+
+    TensorFile checkpoint() const;
+
+    // Fails if the checkpoint is of another run.
+    void resume(const TensorFile& checkpoint);
+
+private:
+    float rate() const;
+
+    Model model_;
+    Recipe recipe_;
+    const Dataset& dataset_;
+    const Lpips* lpips_;
+    std::string identity_;  // of the start, the recipe and the textures
+    int step_ = 0;
+    OptimizerState optimizer_;
+    std::vector<Backprop> workers_;
+};
+
+}  // namespace texup
