@@ -1,0 +1,58 @@
+#include "texture/cube.hpp"
+
+#include <cstring>
+#include <numeric>
+
+namespace texup {
+namespace {
+
+using Vector = std::array<int, 3>;
+
+struct Frame {
+    Vector out, right, down;
+};
+
+constexpr std::array<Frame, 6> frames{{{{1, 0, 0}, {0, 0, -1}, {0, -1, 0}},
+                                       {{-1, 0, 0}, {0, 0, 1}, {0, -1, 0}},
+                                       {{0, 1, 0}, {1, 0, 0}, {0, 0, 1}},
+                                       {{0, -1, 0}, {1, 0, 0}, {0, 0, -1}},
+                                       {{0, 0, 1}, {1, 0, 0}, {0, -1, 0}},
+                                       {{0, 0, -1}, {-1, 0, 0}, {0, -1, 0}}}};
+
+int dot(const Vector& a, const Vector& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0); }
+
+// Folds the plane of `face` round the cube's edge. Positions are in half texels from the cube's centre.
+const uint8_t* texel_at(const std::array<const Image*, 6>& faces, int face, int x, int y) {
+    const int size = faces[0]->width;
+    int u = 2 * x + 1 - size, v = 2 * y + 1 - size;
+    // Only three faces meet at a corner, so there the nearer edge is clamped.
+    int& lesser = std::abs(u) < std::abs(v) ? u : v;
+    lesser = std::clamp(lesser, 1 - size, size - 1);
+    const int beyond = std::clamp(std::max(std::abs(u), std::abs(v)) - size, 0, 2 * size - 1);
+    Vector position;
+    for (int i = 0; i < 3; ++i) {
+        const Frame& frame = frames[face];
+        position[i] = frame.out[i] * (size - beyond) + frame.right[i] * std::clamp(u, -size, size) +
+                      frame.down[i] * std::clamp(v, -size, size);
+    }
+    const auto* const frame =
+        std::ranges::max_element(frames, {}, [&](const Frame& other) { return dot(other.out, position); });
+    const Image& image = *faces[frame - frames.begin()];
+    return image.row((dot(frame->down, position) + size) / 2) +
+           (dot(frame->right, position) + size) / 2 * image.texel_bytes();
+}
+
+}  // namespace
+
+Image with_neighbours(const std::array<const Image*, 6>& faces, int face) {
+    const int side = faces[face]->width + 2 * cube_border;
+    Image result(faces[face]->resized(side, side));
+    const size_t bytes = result.texel_bytes();
+    for (int y = 0; y < side; ++y) {
+        for (int x = 0; x < side; ++x)
+            std::memcpy(result.row(y) + x * bytes, texel_at(faces, face, x - cube_border, y - cube_border), bytes);
+    }
+    return result;
+}
+
+}  // namespace texup

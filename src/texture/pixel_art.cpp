@@ -1,0 +1,107 @@
+#include "texture/pixel_art.hpp"
+
+#include <bit>
+#include <cmath>
+#include <unordered_map>
+
+namespace texup {
+namespace {
+
+using Color = std::array<uint8_t, 4>;
+constexpr size_t most_colors = 256;
+constexpr int sprite_side = 64;
+
+// All that is invisible counts as one colour.
+std::vector<Color> row_colors(const Image& image, int y) {
+    const Image row = converted(cropped(image, {0, y, image.width, 1}), Depth::u8);
+    std::vector<Color> colors(image.width);
+    for (size_t x = 0; x < colors.size(); ++x) {
+        const uint8_t* texel = &row.bytes[x * image.channels];
+        const uint8_t alpha = image.has_alpha ? texel[image.alpha()] : 255;
+        if (alpha > 0) colors[x] = {texel[0], texel[image.colors / 2], texel[image.colors - 1], alpha};
+    }
+    return colors;
+}
+
+int distance(const Color& a, const Color& b) {
+    int largest = 0;
+    for (int c = 0; c < 4; ++c) largest = std::max(largest, std::abs(a[c] - b[c]));
+    return largest;
+}
+
+// Whether `middle` is what antialiasing would put between the other two.
+bool is_blend(const Color& from, const Color& middle, const Color& to) {
+    if (from[3] == 0 || to[3] == 0) return middle[3] > 0 && middle[3] < std::max(from[3], to[3]);
+    const int whole = distance(from, to), part = distance(from, middle);
+    if (part == 0 || part >= whole) return false;
+    for (int c = 0; c < 4; ++c) {
+        if (std::abs(from[c] + (to[c] - from[c]) * part / whole - middle[c]) > 2) return false;
+    }
+    return true;
+}
+
+struct Census {
+    std::unordered_map<uint32_t, size_t> uses;
+    size_t pairs = 0, changes = 0, faint_changes = 0;  // between neighbours
+    size_t blends = 0;                                 // of one or two texels, between two flat runs
+
+    void count_pair(const Color& a, const Color& b) {
+        ++pairs;
+        changes += a != b;
+        faint_changes += a != b && distance(a, b) <= 3;
+    }
+
+    void count_row(const std::vector<Color>& row, const std::vector<Color>& above) {
+        for (size_t x = 0; x < row.size(); ++x) {
+            if (x == 0 || row[x] != row[x - 1]) ++uses[std::bit_cast<uint32_t>(row[x])];
+            if (x > 0) count_pair(row[x], row[x - 1]);
+            if (!above.empty()) count_pair(row[x], above[x]);
+            if (x < 2 || row[x] == row[x - 1] || row[x - 1] != row[x - 2]) continue;
+            for (size_t end = x + 1; end <= x + 2 && end + 1 < row.size(); ++end) {
+                if (row[end] != row[end + 1] || row[end] == row[x]) continue;
+                blends += is_blend(row[x - 1], row[x], row[end]);
+                break;
+            }
+        }
+    }
+
+    // The share of colours with another one step away. A photograph's fill their range; an artist picks them apart.
+    double crowding() const {
+        const auto crowded = std::ranges::count_if(uses, [&](const auto& one) {
+            return std::ranges::any_of(uses, [&](const auto& other) {
+                return distance(std::bit_cast<Color>(one.first), std::bit_cast<Color>(other.first)) == 1;
+            });
+        });
+        return static_cast<double>(crowded) / static_cast<double>(uses.size());
+    }
+};
+
+}  // namespace
+
+FlatColors find_flat_colors(const Image& image) {
+    if (is_float(image.depth)) return FlatColors::no;
+    Census census;
+    std::vector<Color> above;
+    for (int y = 0; y < image.height; ++y) {
+        std::vector<Color> row = row_colors(image, y);
+        census.count_row(row, above);
+        if (census.uses.size() > most_colors) return FlatColors::no;
+        above = std::move(row);
+    }
+    const size_t colors = census.uses.size(), texels = static_cast<size_t>(image.width) * image.height;
+    const auto of_changes = [&](size_t count) {
+        return static_cast<double>(count) / static_cast<double>(census.changes);
+    };
+    if (census.changes == 0 || census.crowding() > 0.5 || of_changes(census.faint_changes) > 0.5 ||
+        of_changes(census.blends) > 0.06) {
+        return FlatColors::no;
+    }
+    // A strip of animation frames is a sprite too.
+    const bool small =
+        std::max(image.width, image.height) <= sprite_side || std::min(image.width, image.height) <= sprite_side / 2;
+    if (small && colors <= std::clamp<size_t>(texels / 4, 2, 64)) return FlatColors::sprite;
+    const double flat = 1 - static_cast<double>(census.changes) / static_cast<double>(census.pairs);
+    return flat >= (colors <= 32 ? 0.7 : 0.9) ? FlatColors::areas : FlatColors::no;
+}
+
+}  // namespace texup

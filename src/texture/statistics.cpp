@@ -1,0 +1,115 @@
+#include "texture/statistics.hpp"
+
+#include "base/error.hpp"
+
+namespace texup {
+namespace {
+
+using Vector = std::array<float, 3>;
+
+// About 16,000 texels, from rows spread over the image. Black, and what alpha hides, is left out unless there is
+// nothing else: it is an atlas's or a cut-out's background.
+std::vector<Vector> sample_colors(const Image& image) {
+    const int rows = std::min(image.height, 64), step = image.width / 256 | 1;
+    std::vector<Vector> content, background;
+    for (int i = 0; i < rows; ++i) {
+        const Planes row = load(image, {0, (2 * i + 1) * image.height / (2 * rows), image.width, 1});
+        for (int x = i % step; x < image.width; x += step) {
+            const Vector color{row[0][x], row[1][x], row[2][x]};
+            if (!std::isfinite(color[0] + color[1] + color[2])) continue;
+            const bool hidden = color == Vector{} || (image.has_alpha && row[3][x] == 0);
+            (hidden ? background : content).push_back(color);
+        }
+    }
+    return content.empty() ? background : content;
+}
+
+}  // namespace
+
+std::vector<Range> channel_ranges(const Image& image) {
+    std::vector<Range> ranges(image.channels);
+    for (int y = 0; y < image.height; ++y) {
+        const Planes row = load(image, {0, y, image.width, 1});
+        for (int c = 0; c < image.channels; ++c) {
+            Range range = ranges[c];
+            for (const float value : row[c].values()) {
+                if (std::isfinite(value)) range.include(value);
+            }
+            ranges[c] = range;
+        }
+    }
+    for (Range& range : ranges) {
+        if (range.low > range.high) range = {0, 0};
+    }
+    return ranges;
+}
+
+std::string describe_non_finite(const Image& image) {
+    size_t count = 0;
+    std::string first;
+    for (int y = 0; y < image.height && is_float(image.depth); ++y) {
+        const Planes row = load(image, {0, y, image.width, 1});
+        for (int x = 0; x < image.width; ++x) {
+            const auto bad = std::ranges::find_if(row, [&](const Plane& plane) { return !std::isfinite(plane[x]); });
+            if (bad != row.end() && count++ == 0)
+                first = fmt::format("texel ({}, {}) is {}", x, y, std::isnan((*bad)[x]) ? "NaN" : "infinite");
+        }
+    }
+    return count < 2 ? first : fmt::format("{}, and {} more are NaN or infinite", first, count - 1);
+}
+
+bool is_grey(const Image& image) {
+    for (int y = 0; y < image.height && image.colors == 3; ++y) {
+        const Planes row = load(image, {0, y, image.width, 1});
+        if (!std::ranges::equal(row[0].values(), row[1].values()) ||
+            !std::ranges::equal(row[0].values(), row[2].values()))
+            return false;
+    }
+    return true;
+}
+
+bool NormalStatistics::looks_like_normals() const {
+    // Object-space normals point everywhere, but no colour texture lies so exactly on the sphere.
+    const bool object_space =
+        !grey && tight > 0.95F && std::abs(length - 1) < 0.01F && std::hypot(mean[0], mean[1], mean[2]) < 0.7F;
+    return object_space || (centred() && mean[2] > 0.5F && roughly_unit > 0.8F);
+}
+
+NormalStatistics normal_statistics(const Image& image) {
+    NormalStatistics result;
+    const std::vector<Vector> colors = image.colors == 3 ? sample_colors(image) : std::vector<Vector>{};
+    if (colors.empty()) return result;
+    std::array<Range, 3> ranges;
+    for (const Vector& color : colors) {
+        for (int c = 0; c < 3; ++c) ranges[c].include(color[c]);
+        result.grey = result.grey && color[0] == color[1] && color[0] == color[2];
+    }
+    if (std::min(ranges[0].low, ranges[1].low) < -0.02F) {
+        result.scale = 1;
+        result.offset = 0;
+    }
+    const float share = 1 / static_cast<float>(colors.size());
+    std::vector<float> lengths;
+    for (Vector vector : colors) {
+        for (int c = 0; c < 3; ++c) {
+            vector[c] = vector[c] * result.scale + result.offset;
+            result.mean[c] += vector[c] * share;
+        }
+        lengths.push_back(std::sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]));
+    }
+    for (int c = 0; c < 3; ++c) result.constant[c] = ranges[c].low == ranges[c].high;
+    result.blue_empty = ranges[2].low >= 0 && ranges[2].high < 0.04F;
+    const auto middle = lengths.begin() + std::ssize(lengths) / 2;
+    std::ranges::nth_element(lengths, middle);
+    result.length = *middle;
+    const auto within = [&](float centre, float tolerance) {
+        return share * static_cast<float>(std::ranges::count_if(
+                           lengths, [=](float length) { return std::abs(length - centre) <= tolerance; }));
+    };
+    result.tight = within(result.length, 0.015F);
+    result.close = within(result.length, 0.05F);
+    result.roughly_unit = within(1, 0.25F);
+    return result;
+}
+
+}  // namespace texup
