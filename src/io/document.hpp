@@ -1,0 +1,51 @@
+#pragma once
+
+#include <any>
+#include <optional>
+
+#include "image/image.hpp"
+#include "io/format.hpp"
+#include "texture/hints.hpp"
+
+namespace texup {
+
+using Rgba = std::array<uint8_t, 4>;
+
+struct Palette {
+    std::vector<Rgba> colors;
+    Image indices;  // one 8-bit channel
+    int bits = 8;   // of an index in the file
+};
+
+// One picture of a file: an EXR part, a TIFF page, a cube's face or an array's layer.
+struct Part {
+    Image image;
+    Hints hints;
+    std::optional<Palette> palette;
+    std::vector<Image> mips;  // the levels below `image`
+    std::any native;          // how it was stored, for a writer of the same format
+};
+
+struct Document {
+    Format format = Format::png;
+    std::vector<Part> parts;
+    bool cubes = false;  // the parts are faces, six to a cube: +X, -X, +Y, -Y, +Z, -Z
+    Bytes icc;
+    int orientation = 1;             // as in EXIF; the pixels are as stored
+    std::vector<std::string> notes;  // what the user should know about how it was read
+
+    Document() = default;
+    Document(Format file_format, Image image) : format(file_format), parts(1) { parts[0].image = std::move(image); }
+};
+
+struct ReadOptions {
+    int max_side = 32768;
+
+    // Hears of each picture before memory is taken for it, and may throw.
+    std::function<void(const Layout&)> on_layout;
+
+    // A blank image, if the layout is within the limits.
+    Image allocate(const Layout& layout) const;
+};
+
+}  // namespace texup

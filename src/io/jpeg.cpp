@@ -1,0 +1,153 @@
+#include <cstdio>
+// jpeglib.h needs FILE first.
+#include <jerror.h>
+#include <jpeglib.h>
+
+#include "base/error.hpp"
+#include "io/codecs.hpp"
+#include "io/exif.hpp"
+
+namespace texup {
+namespace {
+
+constexpr int exif_marker = JPEG_APP0 + 1, icc_marker = JPEG_APP0 + 2;
+
+[[noreturn]] void throw_message(j_common_ptr codec) {
+    if (codec->err->msg_code == JWRN_JPEG_EOF) fail("the file is cut short");
+    std::array<char, JMSG_LENGTH_MAX> message{};
+    codec->err->format_message(codec, message.data());
+    fail("{}: {}", codec->is_decompressor ? "damaged or unsupported JPEG" : "cannot write JPEG", message.data());
+}
+
+// Stray bytes between header segments, or zeros after the picture. Anything else there is a scan that went wrong.
+bool is_padding(const jpeg_decompress_struct& decoder) {
+    const int count = decoder.err->msg_parm.i[0];
+    const uint8_t* marker = decoder.src->next_input_byte - 2;
+    return decoder.input_scan_number == 0 ||
+           std::all_of(marker - std::min(count, 8), marker, [](uint8_t byte) { return byte == 0; });
+}
+
+// libjpeg only warns of lost data, and fills in grey.
+void judge_warning(j_common_ptr codec, int level) {
+    const int code = codec->err->msg_code;
+    if (level >= 0 || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL ||
+        code == JWRN_BOGUS_ICC)
+        return;
+    if (code != JWRN_EXTRANEOUS_DATA || !is_padding(*reinterpret_cast<j_decompress_ptr>(codec))) throw_message(codec);
+}
+
+template <class State>
+struct Codec : State {
+    jpeg_error_mgr errors{};
+
+    Codec() : State{} {
+        this->err = jpeg_std_error(&errors);
+        errors.error_exit = throw_message;
+        errors.emit_message = judge_warning;
+    }
+    Codec(const Codec&) = delete;
+    Codec& operator=(const Codec&) = delete;
+    ~Codec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(static_cast<State*>(this))); }
+};
+
+// Adobe's files, which are nearly all, store the inks inverted.
+Image without_ink(const Image& cmyk, bool inverted) {
+    Image rgb(Layout{cmyk.width, cmyk.height, 3});
+    const auto light = [&](size_t i) { return inverted ? cmyk.bytes[i] : 255 - cmyk.bytes[i]; };
+    for (size_t i = 0; i < rgb.bytes.size(); ++i)
+        rgb.bytes[i] = (light(i / 3 * 4 + i % 3) * light(i / 3 * 4 + 3) + 127) / 255;
+    return rgb;
+}
+
+struct Destination : jpeg_destination_mgr {
+    NewFile& file;
+    Bytes buffer = Bytes(size_t{1} << 16);
+
+    explicit Destination(NewFile& target) : jpeg_destination_mgr{}, file(target) {
+        init_destination = [](j_compress_ptr encoder) { of(encoder).drain(0); };
+        term_destination = [](j_compress_ptr encoder) {
+            of(encoder).drain(of(encoder).buffer.size() - encoder->dest->free_in_buffer);
+        };
+        empty_output_buffer = [](j_compress_ptr encoder) -> boolean {
+            of(encoder).drain(of(encoder).buffer.size());
+            return TRUE;
+        };
+    }
+
+    static Destination& of(j_compress_ptr encoder) { return *static_cast<Destination*>(encoder->dest); }
+
+    void drain(size_t size) {
+        file.write(ByteView(buffer).first(size));
+        next_output_byte = buffer.data();
+        free_in_buffer = buffer.size();
+    }
+};
+
+}  // namespace
+
+Document read_jpeg(ByteView file, const ReadOptions& options) {
+    Codec<jpeg_decompress_struct> decoder;
+    jpeg_create_decompress(&decoder);
+    jpeg_mem_src(&decoder, file.data(), file.size());
+    for (const int marker : {exif_marker, icc_marker}) jpeg_save_markers(&decoder, marker, 0xffff);
+    jpeg_read_header(&decoder, TRUE);
+    Document document(Format::jpeg, options.allocate({static_cast<int>(decoder.image_width),
+                                                      static_cast<int>(decoder.image_height), decoder.num_components}));
+    for (jpeg_saved_marker_ptr marker = decoder.marker_list; marker; marker = marker->next) {
+        const ByteView data(marker->data, marker->data_length);
+        if (marker->marker == exif_marker && text_of(data).starts_with(exif_prefix))
+            document.orientation = exif_orientation(data);
+    }
+    JOCTET* profile = nullptr;
+    unsigned size = 0;
+    if (jpeg_read_icc_profile(&decoder, &profile, &size)) document.icc.assign(profile, profile + size);
+    std::free(profile);
+
+    Image& image = document.parts[0].image;
+    jpeg_start_decompress(&decoder);
+    for (int y = 0; y < image.height; ++y) {
+        JSAMPROW row = image.row(y);
+        jpeg_read_scanlines(&decoder, &row, 1);
+    }
+    if (decoder.out_color_space == JCS_CMYK) {
+        image = without_ink(image, decoder.saw_Adobe_marker != 0);
+        document.icc.clear();
+        document.notes.emplace_back("CMYK is converted to RGB");
+    }
+    jpeg_finish_decompress(&decoder);
+    document.parts[0].hints.lossy = true;
+    return document;
+}
+
+void write_jpeg(const Output& output, NewFile& file) {
+    const RowSource& source = output.parts[0].texels;
+    Codec<jpeg_compress_struct> encoder;
+    jpeg_create_compress(&encoder);
+    Destination destination(file);
+    encoder.dest = &destination;
+    encoder.image_width = source.layout.width;
+    encoder.image_height = source.layout.height;
+    encoder.input_components = source.layout.channels;
+    encoder.in_color_space = source.layout.channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
+    jpeg_set_defaults(&encoder);
+    jpeg_set_quality(&encoder, output.quality(), TRUE);
+    encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = 1;
+    jpeg_start_compress(&encoder, TRUE);
+    if (output.source.orientation != 1) {
+        const std::string exif = std::string(exif_prefix).append(text_of(exif_with(output.source.orientation)));
+        jpeg_write_marker(&encoder, exif_marker, bytes_of(exif).data(), static_cast<unsigned>(exif.size()));
+    }
+    if (const Bytes& icc = output.source.icc; !icc.empty())
+        jpeg_write_icc_profile(&encoder, icc.data(), static_cast<unsigned>(icc.size()));
+    for_each_band(source, RowOrder::top_down, [&](Image band, int) {
+        return [&, rows = std::move(band)]() mutable {
+            for (int y = 0; y < rows.height; ++y) {
+                JSAMPROW row = rows.row(y);
+                jpeg_write_scanlines(&encoder, &row, 1);
+            }
+        };
+    });
+    jpeg_finish_compress(&encoder);
+}
+
+}  // namespace texup

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <OpenImageIO/imageio.h>
+
+#include "io/codecs.hpp"
+
+namespace texup {
+
+struct OiioNative {
+    OIIO::ImageSpec spec;
+    std::vector<int> order;  // channel i of the image is channel order[i] of the file
+};
+
+Document read_with_oiio(ByteView file, Format format, const ReadOptions& options);
+void write_with_oiio(const Output& output, NewFile& file);
+
+const char* plugin_for(Format format);
+OIIO::TypeDesc type_of(Depth depth);
+
+// OpenImageIO's messages run over several lines, and repeat.
+std::string first_line(const std::string& message);
+
+// OpenImageIO neither gives a TIFF's palette, nor writes one, nor notices all damage. These use libtiff.
+size_t count_whole_tiff_directories(ByteView file);
+std::optional<Palette> read_tiff_palette(ByteView file, int page, const Image& colors);
+void write_indexed_tiff(const Output& output, NewFile& file);
+
+}  // namespace texup

@@ -1,0 +1,138 @@
+#include <tiffio.h>
+#include <zlib.h>
+
+#include <sstream>
+#include <tiffio.hxx>
+
+#include "base/error.hpp"
+#include "io/oiio/module.hpp"
+#include "io/packing.hpp"
+#include "io/palette.hpp"
+
+namespace texup {
+namespace {
+
+using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
+
+struct MemoryTiff {
+    ByteView bytes;
+    toff_t position = 0;
+    bool jpeg_complained = false;
+    Tiff tiff{nullptr, TIFFClose};
+
+    explicit MemoryTiff(ByteView file) : bytes(file) {
+        // libtiff would print its messages.
+        const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
+                                                                                       TIFFOpenOptionsFree);
+        const auto listen = [](TIFF*, void* self, const char* module, const char*, va_list) {
+            static_cast<MemoryTiff*>(self)->jpeg_complained |= module && std::string_view(module) == "JPEGLib";
+            return 1;
+        };
+        TIFFOpenOptionsSetErrorHandlerExtR(options.get(), listen, this);
+        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), listen, this);
+        tiff.reset(TIFFClientOpenExt(
+            "tiff", "r", this, read, read, seek, [](thandle_t) { return 0; },
+            [](thandle_t self) -> toff_t { return static_cast<MemoryTiff*>(self)->bytes.size(); }, nullptr, nullptr,
+            options.get()));
+        if (!tiff) fail("the TIFF file is cut short or damaged");
+    }
+
+    static tmsize_t read(thandle_t handle, void* data, tmsize_t size) {
+        auto& self = *static_cast<MemoryTiff*>(handle);
+        const ByteView rest = self.bytes.subspan(std::min<size_t>(self.position, self.bytes.size()));
+        size = std::min(size, std::ssize(rest));
+        std::copy_n(rest.begin(), size, static_cast<uint8_t*>(data));
+        self.position += size;
+        return size;
+    }
+
+    static toff_t seek(thandle_t handle, toff_t offset, int from) {
+        auto& self = *static_cast<MemoryTiff*>(handle);
+        return self.position = offset + (from == SEEK_CUR ? self.position : from == SEEK_END ? self.bytes.size() : 0);
+    }
+};
+
+}  // namespace
+
+size_t count_whole_tiff_directories(ByteView file) {
+    MemoryTiff source(file);
+    TIFF* tiff = source.tiff.get();
+    for (size_t count = 1;; ++count) {
+        const uint32_t pieces = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+        ZeroedBytes piece(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff));
+        uint16_t compression = 0;
+        TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
+        const auto decode = TIFFIsTiled(tiff) ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+        for (uint32_t i = 0; i < pieces; ++i) {
+            if (TIFFGetStrileOffset(tiff, i) + TIFFGetStrileByteCount(tiff, i) > file.size())
+                fail("the file is cut short");
+            // libtiff stops when it has its bytes, before deflate's checksum.
+            uLongf size = piece.size();
+            const bool whole = compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE
+                                   ? uncompress(piece.data(), &size, file.data() + TIFFGetStrileOffset(tiff, i),
+                                                TIFFGetStrileByteCount(tiff, i)) == Z_OK
+                                   : decode(tiff, i, piece.data(), std::ssize(piece)) >= 0;
+            if (!whole || source.jpeg_complained) fail("the TIFF file is damaged");
+        }
+        if (TIFFLastDirectory(tiff)) return count;
+        if (!TIFFReadDirectory(tiff)) fail("the TIFF file is cut short or damaged");
+    }
+}
+
+std::optional<Palette> read_tiff_palette(ByteView file, int page, const Image& colors) {
+    MemoryTiff source(file);
+    TIFF* tiff = source.tiff.get();
+    std::array<uint16_t*, 3> map{};
+    uint16_t bits = 0;
+    if (colors.channels != 3 || colors.depth != Depth::u8 || !TIFFSetDirectory(tiff, page) || TIFFIsTiled(tiff) ||
+        !TIFFGetField(tiff, TIFFTAG_COLORMAP, map.data(), &map[1], &map[2]) ||
+        !TIFFGetField(tiff, TIFFTAG_BITSPERSAMPLE, &bits) || 8 % bits != 0) {
+        return std::nullopt;
+    }
+    Palette palette{std::vector<Rgba>(size_t{1} << bits, {0, 0, 0, 255}), Image(Layout{colors.width, colors.height, 1}),
+                    bits};
+    for (size_t i = 0; i < palette.colors.size() * 3; ++i) palette.colors[i / 3][i % 3] = map[i % 3][i / 3] >> 8;
+    Bytes row(TIFFScanlineSize(tiff));
+    for (int y = 0; y < colors.height; ++y) {
+        if (TIFFReadScanline(tiff, row.data(), y) < 0) fail("the TIFF file is damaged");
+        unpack_indices(row, bits, {palette.indices.row(y), palette.indices.row_bytes()});
+    }
+    return palette;
+}
+
+void write_indexed_tiff(const Output& output, NewFile& file) {
+    if (output.parts.size() > 1 || output.parts[0].texels.layout.has_alpha)
+        fail("an indexed TIFF holds one picture, without alpha");
+    const Palette& palette = *output.palette();
+    const RowSource source = stored_rows(output);
+    std::ostringstream memory;
+    {
+        const Tiff owner(TIFFStreamOpen("tiff", &memory), TIFFClose);
+        TIFF* tiff = owner.get();
+        if (!tiff) throw std::bad_alloc();
+        const std::initializer_list<std::pair<uint32_t, int>> fields{
+            {TIFFTAG_IMAGEWIDTH, source.layout.width},       {TIFFTAG_IMAGELENGTH, source.layout.height},
+            {TIFFTAG_BITSPERSAMPLE, palette.bits},           {TIFFTAG_SAMPLESPERPIXEL, 1},
+            {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE},      {TIFFTAG_COMPRESSION, COMPRESSION_LZW},
+            {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},     {TIFFTAG_ROWSPERSTRIP, band_rows},
+            {TIFFTAG_ORIENTATION, output.source.orientation}};
+        for (const auto& [tag, value] : fields) TIFFSetField(tiff, tag, value);
+        std::array<std::array<uint16_t, 256>, 3> map{};
+        for (size_t i = 0; i < palette.colors.size() * 3; ++i) map[i % 3][i / 3] = palette.colors[i / 3][i % 3] * 257;
+        TIFFSetField(tiff, TIFFTAG_COLORMAP, map[0].data(), map[1].data(), map[2].data());
+        if (const Bytes& icc = output.source.icc; !icc.empty())
+            TIFFSetField(tiff, TIFFTAG_ICCPROFILE, static_cast<uint32_t>(icc.size()), icc.data());
+        Bytes row(TIFFScanlineSize(tiff));
+        for_each_band(source, RowOrder::top_down, [&](Image band, int first) {
+            return [&, first, rows = std::move(band)] {
+                for (int y = 0; y < rows.height; ++y) {
+                    pack_indices({rows.row(y), rows.row_bytes()}, palette.bits, row.data());
+                    if (TIFFWriteScanline(tiff, row.data(), first + y) < 0) fail("cannot write TIFF");
+                }
+            };
+        });
+    }
+    file.write(bytes_of(memory.view()));
+}
+
+}  // namespace texup

@@ -1,0 +1,119 @@
+#include <png.h>
+#include <zlib.h>
+
+#include "base/error.hpp"
+#include "io/codecs.hpp"
+#include "io/exif.hpp"
+#include "io/palette.hpp"
+#include "io/png.hpp"
+
+namespace texup {
+namespace {
+
+// Taken raw: libpng would drop profiles that it dislikes, and derive tags that the file does not have.
+constexpr std::string_view raw_chunks{"iCCP\0sRGB\0gAMA\0cHRM\0cICP\0pHYs\0tEXt\0zTXt\0iTXt\0eXIf\0acTL\0", 55};
+
+struct Decoder {
+    png_structp png;
+    png_infop info;
+
+    explicit Decoder(std::istream& stream)
+        : png(png_create_read_struct(
+              PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* cause) { fail("damaged PNG: {}", cause); },
+              [](png_structp, const char*) {})),
+          info(png_create_info_struct(png)) {
+        if (!info) throw std::bad_alloc();
+        png_set_read_fn(png, &stream, [](png_structp reader, png_bytep data, size_t size) {
+            auto& source = *static_cast<std::istream*>(png_get_io_ptr(reader));
+            if (!source.read(reinterpret_cast<char*>(data), static_cast<std::streamsize>(size)))
+                fail("the file is cut short");
+        });
+        png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, bytes_of(raw_chunks).data(), raw_chunks.size() / 5);
+        png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+        // Each chunk's CRC already covers the same bytes.
+        png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
+    }
+    Decoder(const Decoder&) = delete;
+    Decoder& operator=(const Decoder&) = delete;
+    ~Decoder() { png_destroy_read_struct(&png, &info, nullptr); }
+
+    void read_rows(Image& image) const {
+        const int passes = png_set_interlace_handling(png);
+        png_read_update_info(png, info);
+        for (int pass = 0; pass < passes; ++pass) {
+            for (int y = 0; y < image.height; ++y) png_read_row(png, image.row(y), nullptr);
+        }
+        png_read_end(png, info);
+    }
+
+    std::vector<Rgba> palette() const {
+        png_colorp entries = nullptr;
+        png_bytep alphas = nullptr;
+        int count = 0, alpha_count = 0;
+        png_get_PLTE(png, info, &entries, &count);
+        png_get_tRNS(png, info, &alphas, &alpha_count, nullptr);
+        std::vector<Rgba> colors(count);
+        for (int i = 0; i < count; ++i) {
+            colors[i] = {entries[i].red, entries[i].green, entries[i].blue, i < alpha_count ? alphas[i] : uint8_t{255}};
+        }
+        return colors;
+    }
+};
+
+Document read_texels(const Decoder& decoder, const ReadOptions& options) {
+    auto [png, info] = std::pair(decoder.png, decoder.info);
+    const int width = static_cast<int>(png_get_image_width(png, info)),
+              height = static_cast<int>(png_get_image_height(png, info));
+    const int type = png_get_color_type(png, info), bits = png_get_bit_depth(png, info);
+    const bool has_alpha = (type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, info, PNG_INFO_tRNS) != 0;
+    if (type == PNG_COLOR_TYPE_PALETTE) {
+        Palette palette{decoder.palette(), options.allocate({width, height, 1}), bits};
+        png_set_packing(png);
+        decoder.read_rows(palette.indices);
+        return indexed_document(Format::png, std::move(palette), has_alpha, options);
+    }
+    const int colors = (type & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1;
+    Image image =
+        options.allocate({width, height, colors + has_alpha, bits == 16 ? Depth::u16 : Depth::u8, colors, has_alpha});
+    png_set_expand(png);
+    png_set_swap(png);
+    decoder.read_rows(image);
+    return {Format::png, std::move(image)};
+}
+
+// Empty if the chunk is damaged, which viewers pass over too.
+Bytes profile_in(ByteView chunk) {
+    const size_t start = text_of(chunk).find('\0') + 2;
+    if (start < 2 || start > chunk.size()) return {};
+    ZeroedBytes profile(size_t{32} << 20);
+    uLongf size = profile.size();
+    if (uncompress(profile.data(), &size, chunk.data() + start, chunk.size() - start) != Z_OK) return {};
+    return {profile.data(), profile.data() + size};
+}
+
+}  // namespace
+
+Document read_png(std::istream& stream, const ReadOptions& options) {
+    const Decoder decoder(stream);
+    png_read_info(decoder.png, decoder.info);
+    Document document = read_texels(decoder, options);
+    png_unknown_chunkp chunks = nullptr;
+    const int count = png_get_unknown_chunks(decoder.png, decoder.info, &chunks);
+    PngNative native;
+    for (const png_unknown_chunk& chunk : std::span(chunks, count)) {
+        const std::string type(chunk.name, chunk.name + 4);
+        const ByteView data(chunk.data, chunk.size);
+        if (type == "acTL") fail("animated PNG is not supported");
+        if (type == "iCCP") document.icc = profile_in(data);
+        if (type == "sRGB") document.parts[0].hints.srgb = true;
+        if (type == "eXIf") {
+            document.orientation = exif_orientation(data);
+        } else {
+            native.chunks.push_back({type, {data.begin(), data.end()}});
+        }
+    }
+    document.parts[0].native = std::move(native);
+    return document;
+}
+
+}  // namespace texup

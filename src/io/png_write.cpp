@@ -1,0 +1,177 @@
+// libpng compresses on one thread, which takes longer than the network. Here each band is compressed where it is made.
+// Its deflate blocks end on a byte boundary, so the bands join into one ordinary stream.
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <zlib.h>
+
+#include "io/bytes.hpp"
+#include "io/codecs.hpp"
+#include "io/exif.hpp"
+#include "io/packing.hpp"
+#include "io/palette.hpp"
+#include "io/png.hpp"
+
+namespace texup {
+namespace {
+
+void append_big_endian(Bytes& bytes, size_t value) {
+    for (int shift = 24; shift >= 0; shift -= 8) bytes.push_back(static_cast<uint8_t>(value >> shift));
+}
+
+Bytes chunk(std::string_view type, ByteView data) {
+    Bytes bytes;
+    bytes.reserve(data.size() + 12);
+    append_big_endian(bytes, data.size());
+    append(bytes, bytes_of(type));
+    append(bytes, data);
+    append_big_endian(bytes, crc32_gzip_refl(0, &bytes[4], bytes.size() - 4));
+    return bytes;
+}
+
+enum class Predictor : uint8_t { none, left, up, average, paeth };
+
+// `row` and `above` have `step` zeros before them.
+void predict(Predictor predictor, const uint8_t* row, const uint8_t* above, ptrdiff_t step,
+             std::span<uint8_t> residuals) {
+    const auto subtract = [=](auto guess) {
+        uint8_t* __restrict out = residuals.data();
+        for (ptrdiff_t i = 0; i < std::ssize(residuals); ++i)
+            out[i] = row[i] - guess(row[i - step], above[i], above[i - step]);
+    };
+    using Short = int16_t;  // twice as many to a vector as int
+    switch (predictor) {
+        case Predictor::none: return subtract([](Short, Short, Short) { return 0; });
+        case Predictor::left: return subtract([](Short left, Short, Short) { return left; });
+        case Predictor::up: return subtract([](Short, Short up, Short) { return up; });
+        case Predictor::average: return subtract([](Short left, Short up, Short) { return (left + up) >> 1; });
+        case Predictor::paeth: break;
+    }
+    subtract([](Short left, Short up, Short corner) {
+        const auto size = [](int value) { return std::max(static_cast<Short>(value), static_cast<Short>(-value)); };
+        const Short from_left = size(up - corner), from_up = size(left - corner),
+                    from_corner = size(left + up - 2 * corner);
+        const Short other = from_up <= from_corner ? up : corner;
+        return from_left <= std::min(from_up, from_corner) ? left : other;
+    });
+}
+
+Predictor best_predictor(const uint8_t* row, const uint8_t* above, ptrdiff_t step, std::span<uint8_t> scratch) {
+    constexpr std::array candidates{Predictor::up, Predictor::left, Predictor::average, Predictor::paeth};
+    std::array<uint32_t, candidates.size()> costs{};
+    for (size_t i = 0; i < candidates.size(); ++i) {
+        predict(candidates[i], row, above, step, scratch);
+        uint32_t cost = 0;
+        for (const uint8_t residual : scratch) cost += std::min(residual, static_cast<uint8_t>(-residual));
+        costs[i] = cost;
+    }
+    return candidates[std::ranges::min_element(costs) - costs.begin()];
+}
+
+// The band's rows as PNG stores them before compression. `index_bits` is 0 for direct colour.
+Bytes filtered(const Image& band, int index_bits) {
+    constexpr int rows_between_choices = 31;  // odd, as the two rows of a 2×2 can favour different predictors
+    const size_t size = index_bits ? (static_cast<size_t>(band.width) * index_bits + 7) / 8 : band.row_bytes();
+    const auto step = static_cast<ptrdiff_t>(band.texel_bytes());
+    Bytes result((size + 1) * band.height), row(step + size), above = row;
+    Predictor predictor = index_bits ? Predictor::none : Predictor::left;  // the row above a band is not at hand
+    for (int y = 0; y < band.height; ++y, row.swap(above)) {
+        uint8_t* const stored = &row[step];
+        if (index_bits) {
+            pack_indices({band.row(y), band.row_bytes()}, index_bits, stored);
+        } else {
+            std::copy_n(band.row(y), size, stored);
+            for (size_t i = 0; band.depth == Depth::u16 && i < size; i += 2) std::swap(stored[i], stored[i + 1]);
+        }
+        const std::span residuals(&result[y * (size + 1) + 1], size);
+        if (!index_bits && y % rows_between_choices == 1)
+            predictor = best_predictor(stored, &above[step], step, residuals);
+        result[y * (size + 1)] = static_cast<uint8_t>(predictor);
+        predict(predictor, stored, &above[step], step, residuals);
+    }
+    return result;
+}
+
+Bytes deflated(Bytes& data, bool last) {
+    Bytes result(data.size() + data.size() / 8 + 1024), memory(ISAL_DEF_LVL2_DEFAULT);
+    const auto stream = std::make_unique<isal_zstream>();
+    isal_deflate_stateless_init(stream.get());
+    stream->level = 2;
+    stream->level_buf = memory.data();
+    stream->level_buf_size = static_cast<uint32_t>(memory.size());
+    stream->next_in = data.data();
+    stream->avail_in = static_cast<uint32_t>(data.size());
+    stream->next_out = result.data();
+    stream->avail_out = static_cast<uint32_t>(result.size());
+    stream->flush = FULL_FLUSH;
+    stream->end_of_stream = last;
+    if (isal_deflate_stateless(stream.get()) != COMP_OK) fail("PNG compression failed");
+    result.resize(stream->total_out);
+    return result;
+}
+
+void write_header(const Output& output, NewFile& file) {
+    const Layout& layout = output.parts[0].texels.layout;
+    const Palette* palette = output.palette();
+    Bytes header;
+    append_big_endian(header, layout.width);
+    append_big_endian(header, layout.height);
+    header.push_back(palette ? palette->bits : layout.depth == Depth::u16 ? 16 : 8);
+    header.push_back(palette ? 3 : (layout.colors == 3 ? 2 : 0) + (layout.has_alpha ? 4 : 0));
+    header.resize(13);
+    file.write(bytes_of("\x89PNG\r\n\x1a\n"));
+    file.write(chunk("IHDR", header));
+}
+
+void write_tags(const Output& output, NewFile& file) {
+    const Document& source = output.source;
+    if (const auto* native = output.native<PngNative>()) {
+        for (const PngChunk& kept : native->chunks) file.write(chunk(kept.type, kept.data));
+    } else if (!source.icc.empty()) {
+        uLongf size = compressBound(source.icc.size());
+        Bytes data{'I', 'C', 'C', 0, 0};
+        data.resize(5 + size);
+        if (compress(&data[5], &size, source.icc.data(), source.icc.size()) != Z_OK) throw std::bad_alloc();
+        file.write(chunk("iCCP", ByteView(data).first(5 + size)));
+    } else if (source.parts[0].hints.srgb.value_or(false)) {
+        file.write(chunk("sRGB", Bytes{0}));
+    }
+    if (source.orientation != 1) file.write(chunk("eXIf", exif_with(source.orientation)));
+}
+
+void write_palette(const Palette& palette, bool has_alpha, NewFile& file) {
+    Bytes colors, alphas;
+    for (const Rgba& color : palette.colors) {
+        append(colors, ByteView(color).first(3));
+        alphas.push_back(color[3]);
+    }
+    while (alphas.size() > 1 && alphas.back() == 255) alphas.pop_back();
+    file.write(chunk("PLTE", colors));
+    if (has_alpha) file.write(chunk("tRNS", alphas));
+}
+
+}  // namespace
+
+void write_png(const Output& output, NewFile& file) {
+    write_header(output, file);
+    write_tags(output, file);
+    const Palette* palette = output.palette();
+    if (palette) write_palette(*palette, output.parts[0].texels.layout.has_alpha, file);
+    const RowSource source = stored_rows(output);
+    uLong checksum = 1;
+    for_each_band(source, RowOrder::top_down, [&](const Image& band, int first) {
+        Bytes rows = filtered(band, palette ? palette->bits : 0);
+        Bytes data = deflated(rows, first + band.height == source.layout.height);
+        if (first == 0) data.insert(data.begin(), {0x78, 0x01});
+        return
+            [&, bytes = chunk("IDAT", data), sum = isal_adler32(1, rows.data(), rows.size()), size = std::ssize(rows)] {
+                checksum = adler32_combine(checksum, sum, size);
+                file.write(bytes);
+            };
+    });
+    Bytes trailer;
+    append_big_endian(trailer, checksum);
+    file.write(chunk("IDAT", trailer));
+    file.write(chunk("IEND", {}));
+}
+
+}  // namespace texup
