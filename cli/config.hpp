@@ -1,0 +1,27 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace texup::cli {
+
+// CLI11's TOML or INI, where keys outside any section belong to the subcommand being run, and a section that names no
+// subcommand is a glob.
+class ConfigFile : public CLI::ConfigBase {
+public:
+    struct Section {
+        std::string glob;
+        std::vector<CLI::ConfigItem> items;
+    };
+
+    explicit ConfigFile(const CLI::App& app) : app_(app) {}
+
+    std::vector<CLI::ConfigItem> from_config(std::istream& input) const override;
+
+    const std::vector<Section>& globs() const { return globs_; }
+
+private:
+    const CLI::App& app_;
+    mutable std::vector<Section> globs_;  // CLI11 reads through a const reference
+};
+
+}  // namespace texup::cli

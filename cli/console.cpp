@@ -1,0 +1,55 @@
+#include "console.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <utility>
+
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace texup::cli {
+namespace {
+
+std::string_view environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
+
+bool is_interactive() { return stderr_is_terminal() && environment("TERM") != "dumb"; }
+
+}  // namespace
+
+void print_line(const std::string& text) { std::cout << printable(text) + "\n" << std::flush; }
+
+void print_message(const std::string& text) { std::cerr << "texup: " + printable(text) + "\n"; }
+
+void print_error(const std::string& text) {
+    if (!is_interactive() || !environment("NO_COLOR").empty()) return print_message(text);
+    std::cerr << "\x1b[31mtexup:\x1b[0m " + printable(text) + "\n";
+}
+
+ProgressLine::ProgressLine(size_t total, bool wanted)
+    : total_(total), shows_(wanted && total > 1 && is_interactive()) {}
+
+void ProgressLine::advance(bool worked) {
+    ++done_;
+    worked_ += worked;
+    const Clock::time_point now = Clock::now();
+    if (!shows_ || (width_ > 0 && now - drawn_ < std::chrono::milliseconds(100))) return;
+    drawn_ = now;
+    const double rate =
+        static_cast<double>(worked_ > 0 ? worked_ : done_) / std::chrono::duration<double>(now - start_).count();
+    const auto left = static_cast<int64_t>(static_cast<double>(total_ - done_) / rate);
+    const std::string text = fmt::format("{}/{} files, {:.1f} a second, {}:{:02}:{:02} left", done_, total_, rate,
+                                         left / 3600, left / 60 % 60, left % 60);
+    width_ = std::max(width_, text.size());
+    std::cerr << fmt::format("\r{:<{}}", text, width_);
+}
+
+void ProgressLine::clear() {
+    if (width_ > 0) std::cerr << "\r" + std::string(std::exchange(width_, 0), ' ') + "\r";
+}
+
+}  // namespace texup::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace texup::cli {
+
+// Each writes one line, whatever the text holds.
+void print_line(const std::string& text);
+void print_message(const std::string& text);  // on standard error, after "texup: "
+void print_error(const std::string& text);    // the same, in red on a terminal unless NO_COLOR is set
+
+// A line at the foot of a terminal, with the rate and the time left.
+class ProgressLine {
+public:
+    ProgressLine(size_t total, bool wanted);
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine() { clear(); }
+
+    // False for a log.
+    bool shows() const { return shows_; }
+
+    // A file that needed no work does not count towards the rate.
+    void advance(bool worked);
+    void clear();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    size_t total_, done_ = 0, worked_ = 0;
+    bool shows_;
+    size_t width_ = 0;  // of the text now shown
+    Clock::time_point start_ = Clock::now(), drawn_;
+};
+
+}  // namespace texup::cli

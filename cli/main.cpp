@@ -1,0 +1,75 @@
+#include <csignal>
+
+#include "base/parallel.hpp"
+#include "commands.hpp"
+#include "config.hpp"
+#include "console.hpp"
+#include "network/dispatch.hpp"
+
+namespace texup::cli {
+namespace {
+
+volatile std::sig_atomic_t caught_signal = 0;
+
+// The first signal unwinds, which removes temporary files and saves a checkpoint. A second ends the process at once.
+void on_signal(int number) {
+    caught_signal = number;
+    std::signal(number, SIG_DFL);
+    request_stop();
+}
+
+ExitCode run(int count, char** arguments) {
+    CLI::App app("Upscale textures with a small neural network", "texup");
+    const auto config = std::make_shared<ConfigFile>(app);
+    app.config_formatter(config)
+        ->allow_config_extras(CLI::config_extras_mode::error)
+        ->fallthrough()
+        ->require_subcommand(0, 1);
+    app.set_config("--config", "", "Take a command's options from a TOML or INI file")->type_name("FILE");
+    app.set_version_flag("--version", fmt::format("texup {} ({})", TEXUP_VERSION, active_kernels().name));
+    const std::array commands{add_upscale(app, *config), add_compare(app),    add_evaluate(app), add_train(app),
+                              add_models(app),           add_completion(app), add_manual(app)};
+    app.footer(R"(Examples:
+  texup upscale rock.png               writes rock_2x.png
+  texup upscale assets -o assets_2x    mirrors a folder
+  texup evaluate textures              shows which method suits them
+  texup upscale --help                 lists a command's options)");
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return success;
+    } catch (const CLI::ParseError& error) {
+        fail<UsageError>("{}; --help shows the usage", error.what());
+    }
+    for (const Command& command : commands) {
+        if (command.app->parsed()) return command.run();
+    }
+    fail<UsageError>("name a command: upscale, compare, evaluate, train or models; --help shows examples");
+}
+
+}  // namespace
+}  // namespace texup::cli
+
+int main(int count, char** arguments) {
+    using namespace texup;
+    using namespace texup::cli;
+    for (const int number : {SIGINT, SIGTERM}) std::signal(number, on_signal);
+    try {
+        prepare_process();
+        set_thread_count(std::min(thread_count(), usable_cpus()));
+        const ExitCode code = run(count, arguments);
+        if (!std::cout.flush()) fail("cannot write to standard output");
+        if (caught_signal == 0) return code;
+    } catch (const UsageError& error) {
+        print_error(error.what());
+        return wrong_usage;
+    } catch (const std::exception& error) {
+        print_error(error.what());
+    } catch (const Interrupted&) {
+        print_error("interrupted");
+    }
+    // So that a shell's loop stops too.
+    if (caught_signal != 0) std::raise(caught_signal);
+    return failure;
+}

@@ -1,0 +1,78 @@
+#include <charconv>
+
+#include "base/parallel.hpp"
+#include "commands.hpp"
+
+namespace texup::cli {
+namespace {
+
+void parse_as(const std::string& name, const std::string& text, const std::function<void(const std::string&)>& parse) {
+    try {
+        parse(text);
+    } catch (const Error& error) {
+        fail<UsageError>("{}: {}", name, error.what());
+    }
+}
+
+}  // namespace
+
+CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& type, const std::string& help,
+                        const std::function<void(const std::string&)>& parse) {
+    return app
+        .add_option_function<std::string>(
+            name, [=](const std::string& text) { parse_as(name, text, parse); }, help)
+        ->type_name(type);
+}
+
+CLI::Option* add_repeated(CLI::App& app, const std::string& name, const std::string& type, const std::string& help,
+                          bool split, const std::function<void(const std::string&)>& parse) {
+    const auto parse_all = [=](const CLI::results_t& texts) {
+        for (const std::string& text : texts) parse_as(name, text, parse);
+        return true;
+    };
+    return app.add_option(name, parse_all, help)->type_name(type)->take_all()->delimiter(split ? ',' : '\0');
+}
+
+double parse_number(const std::string& text, double low, double high, bool whole) {
+    double value = 0;
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (problem != std::errc{} || end != text.data() + text.size() || !(value >= low && value <= high) ||
+        (whole && value != std::floor(value))) {
+        fail("'{}' is not a {}number from {} to {}", text, whole ? "whole " : "", low, high);
+    }
+    return value;
+}
+
+void add_paths(CLI::App& app, const std::string& name, std::vector<Path>& paths, const std::string& help) {
+    add_repeated(app, name, "PATH", help, false, [&paths](const std::string& text) { paths.emplace_back(text); })
+        ->expected(0, -1)
+        ->allow_extra_args();
+}
+
+CLI::Option* add_path(CLI::App& app, const std::string& name, Path& path, const std::string& type,
+                      const std::string& help) {
+    return add_parsed(app, name, type, help, [&path](const std::string& text) {
+        if (text.empty()) fail("the path is empty");
+        path = text;
+    });
+}
+
+void add_globs(CLI::App& app, const std::string& name, std::vector<Glob>& globs, const std::string& help) {
+    add_repeated(app, name, "GLOB", help, false, [&globs](const std::string& text) { globs.emplace_back(text); });
+}
+
+void add_overwrite(CLI::App& app, Existing& existing, const std::string& help) {
+    app.add_flag_callback(
+        "--overwrite", [&existing] { existing = Existing::replace; }, help);
+}
+
+void add_threads(CLI::App& app) {
+    add_parsed(app, "--threads", "N", "Threads to use (default: all that this process may)",
+               [](const std::string& text) { set_thread_count(static_cast<int>(parse_number(text, 1, 1024, true))); });
+}
+
+void add_lpips(CLI::App& app, Path& weights) {
+    add_path(app, "--lpips", weights, "FILE", "LPIPS weights, made by texup-make-lpips")->envname("TEXUP_LPIPS");
+}
+
+}  // namespace texup::cli

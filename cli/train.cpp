@@ -1,0 +1,109 @@
+#include "batch/walk.hpp"
+#include "commands.hpp"
+#include "console.hpp"
+#include "network/model_file.hpp"
+#include "train/session.hpp"
+
+namespace texup::cli {
+namespace {
+
+struct TrainOptions {
+    TrainingRequest request;
+    std::vector<Path> inputs;
+    Path validation, lpips;
+    std::vector<Reduction> reductions;
+};
+
+std::vector<Path> files_in(const std::vector<Path>& inputs) {
+    std::vector<Path> files;
+    for (const Entry& entry : textures_in(inputs)) files.push_back(entry.path);
+    return files;
+}
+
+ExitCode run(TrainOptions& options) {
+    TrainingRequest& request = options.request;
+    Recipe& recipe = request.recipe;
+    if (options.inputs.empty()) fail<UsageError>("name a folder of full-size textures; --help shows examples");
+    if (!options.reductions.empty()) recipe.reductions = options.reductions;
+    try {
+        const Model within_limits(recipe.shape);
+    } catch (const Error& error) {
+        throw UsageError(error.what());
+    }
+    if (recipe.objective.perceptual > 0) {
+        if (2 * recipe.crop < Lpips::min_side) fail<UsageError>("--perceptual needs a --crop of 16 or more");
+        if (options.lpips.empty()) fail("this recipe trains on LPIPS: {}. Or pass --perceptual 0", how_to_get_lpips);
+    }
+    if (!options.lpips.empty()) request.lpips = Lpips::from_file(options.lpips);
+    request.textures = files_in(options.inputs);
+    if (!options.validation.empty()) request.validation = files_in({options.validation});
+    train(request, print_line);
+    print_line("wrote " + request.output.string());
+    return success;
+}
+
+void add_shape(CLI::App& app, Shape& shape, CLI::Option* from) {
+    for (CLI::Option* option :
+         {add_choice<Form>(app, "--form", shape.form, "The network's form"),
+          add_number(app, "--window", shape.window, 1, max_window, "Side of the neighbourhood that it sees; odd"),
+          add_number(app, "--width", shape.width, 1, 1024, "Features in each layer"),
+          add_number(app, "--blocks", shape.blocks, 0, 16, "Residual blocks of two layers"),
+          add_choice<Base>(app, "--base", shape.base, "The enlargement that its output is added to")}) {
+        option->excludes(from);
+    }
+}
+
+void add_recipe(CLI::App& app, TrainOptions& options) {
+    Recipe& recipe = options.request.recipe;
+    add_choice<PixelLoss>(app, "--loss", recipe.objective.pixel, "The loss on texels");
+    add_number(app, "--perceptual", recipe.objective.perceptual, 0, 1000, "Weight of LPIPS in the loss");
+    add_number(app, "--grid", recipe.objective.grid, 0, 1000, "Weight of the penalty on visible 2x2 blocks");
+    add_repeated(app, "--reduce", all_names<Reduction>(), "How inputs are made, drawn evenly from a list with commas",
+                 true,
+                 [&options](const std::string& text) { options.reductions.push_back(from_name<Reduction>(text)); });
+    add_choice<Method>(app, "--optimizer", recipe.optimizer, "The optimizer");
+    add_choice<Schedule>(app, "--schedule", recipe.schedule, "The learning rate stays, or falls to 1e-6");
+    add_number(app, "--rate", recipe.rate, 1e-9, 1000, "The learning rate at the start");
+    add_number(app, "--steps", recipe.steps, 1, 1e9, "Steps to take");
+    add_number(app, "--batch", recipe.batch, 1, 65536, "Crops in a step");
+    add_number(app, "--crop", recipe.crop, 2, 128, "Side of a crop, in input texels");
+    add_number(app, "--seed", recipe.seed, 0, 1e15, "The same seed, options and textures give the same model");
+}
+
+}  // namespace
+
+Command add_train(CLI::App& app) {
+    const auto options = std::make_shared<TrainOptions>();
+    TrainingRequest& request = options->request;
+    request.recipe = recipe_of(Preset::faithful);
+    CLI::App& command =
+        *app.add_subcommand("train", "Train a model on full-size textures, or fit a shipped one to them");
+    add_paths(command, "FOLDER", options->inputs, "Folders and files");
+    add_path(command, "-o,--output", request.output, "FILE", "The model file to write")->required();
+    // CLI11 applies options in the order that they are added, so those below change what these two set.
+    CLI::Option* preset = add_parsed(
+        command, "--recipe", all_names<Preset>(), "Start from this shipped model's options (default: faithful)",
+        [&request](const std::string& text) { request.recipe = recipe_of(from_name<Preset>(text)); });
+    const auto start_from = [&request](const std::string& name) {
+        request.start = load_model(name);
+        request.recipe = recipe_to_fit(*request.start);
+        request.recipe.from = Path(name).filename().string();
+    };
+    CLI::Option* from = command.add_option_function<std::string>(
+        "--from", start_from, "Fit this model to the textures; the result is never worse");
+    add_shape(command, request.recipe.shape, from->type_name("NAME|FILE")->excludes(preset));
+    add_recipe(command, *options);
+    add_path(command, "--validation", options->validation, "PATH",
+             "Score on these textures (default: tiles held out of FOLDER)");
+    add_lpips(command, options->lpips);
+    add_overwrite(command, request.existing, "Replace an existing model file");
+    add_threads(command);
+    command.footer(R"(Examples:
+  texup train textures -o my.safetensors
+  texup train textures -o my.safetensors --recipe paper --width 128
+  texup train my_asset --from sharp -o mine.safetensors
+After an interruption, the same command resumes.)");
+    return {&command, [options] { return run(*options); }};
+}
+
+}  // namespace texup::cli

@@ -1,0 +1,166 @@
+#include "base/text.hpp"
+#include "batch/run.hpp"
+#include "console.hpp"
+#include "io/dds/format.hpp"
+#include "io/write.hpp"
+#include "report/formats.hpp"
+#include "settings.hpp"
+
+namespace texup::cli {
+namespace {
+
+struct UpscaleOptions {
+    Request request;
+    std::string model;
+    Path list;
+    bool json = false, quiet = false, verbose = false;
+};
+
+std::vector<Path> read_list(const Path& list) {
+    const std::string bytes = list == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {})
+                                          : about(list.string(), [&] { return std::string(text_of(read_file(list))); });
+    // A list from find -print0 may have line breaks in its names.
+    const bool by_nul = bytes.ends_with('\0') && !bytes.starts_with('\xff') && !bytes.starts_with('\xfe');
+    std::istringstream lines(by_nul ? bytes : about(list.string(), [&] { return decoded_text(bytes); }));
+    std::vector<Path> paths;
+    for (std::string line; std::getline(lines, line, by_nul ? '\0' : '\n');) {
+        if (line.size() > 2 && line.starts_with('"') && line.ends_with('"'))
+            line = line.substr(1, line.size() - 2);  // Explorer's "Copy as path"
+        if (line.find_first_not_of(" \t") != std::string::npos) paths.emplace_back(line);
+    }
+    return paths;
+}
+
+std::string line_for(const Job& job, const Outcome& outcome, bool dry_run) {
+    const std::string files = job.input.string() + " -> " + job.output.string();
+    if (outcome.status != Status::upscaled)
+        return files + (outcome.status == Status::copied ? " (copy)" : " (up to date)");
+    if (!dry_run) return files;
+    return fmt::format("{} ({}x{}, {}, {}, {})", files, outcome.width, outcome.height, outcome.kind, outcome.edge,
+                       outcome.method);
+}
+
+std::string summary_of(const Plan& plan, const std::vector<Outcome>& outcomes, bool dry_run) {
+    const auto count = [&](Status status) { return std::ranges::count(outcomes, status, &Outcome::status); };
+    return fmt::format("{} {}, {} {}, {} up to date, {} passed over, {} failed", count(Status::upscaled),
+                       dry_run ? "to upscale" : "upscaled", count(Status::copied), dry_run ? "to copy" : "copied",
+                       count(Status::current), plan.passed_over + plan.earlier_outputs.size(), count(Status::failed));
+}
+
+ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
+    Request& request = options.request;
+    if (request.inputs.empty() && options.list.empty())
+        fail<UsageError>("name a file or a folder to upscale; --help shows examples");
+    if (!options.model.empty()) request.settings.model = named_model(options.model);
+    if (!options.list.empty()) request.listed = read_list(options.list);
+    for (const ConfigFile::Section& section : config.globs()) request.rules.push_back(rule_from(section));
+    const Plan plan = make_plan(request);
+    // Standard output is the JSON document's alone.
+    const auto say = options.json ? print_message : print_line;
+    const bool chatty = !options.quiet && (!options.json || options.verbose);
+    for (const Path& path : plan.earlier_outputs) {
+        if (chatty) say(path.string() + ": passed over: it is the output of another input");
+    }
+    ProgressLine progress(plan.jobs.size(), !options.quiet && !request.dry_run);
+    const std::vector<Outcome> outcomes = run_plan(plan, request, [&](const Job& job, const Outcome& outcome) {
+        const bool listed =
+            options.verbose || request.dry_run || (!progress.shows() && outcome.status != Status::current);
+        if (listed || !outcome.notes.empty()) progress.clear();
+        if (chatty && listed && outcome.status != Status::failed) say(line_for(job, outcome, request.dry_run));
+        for (const std::string& reason : outcome.reasons) {
+            if (chatty && options.verbose) say("  " + reason);
+        }
+        for (const std::string& note : outcome.notes) {
+            if (!options.quiet) print_message(job.input.string() + ": " + note);
+        }
+        progress.advance(outcome.status != Status::current);
+    });
+    progress.clear();
+    if (options.json) std::cout << to_json(plan, outcomes, request.dry_run);
+    if (chatty && (outcomes.size() != 1 || !plan.jobs[0].folder.empty()))
+        say(summary_of(plan, outcomes, request.dry_run));
+    // With references, a bad input fails four jobs in the same words.
+    std::set<std::string> errors;
+    for (const Outcome& outcome : outcomes) {
+        if (outcome.status == Status::failed && errors.insert(outcome.error).second) print_error(outcome.error);
+    }
+    return errors.empty() ? success : failure;
+}
+
+void add_format_options(CLI::App& app, Request& request) {
+    WriteOptions& write = request.write;
+    add_parsed(app, "--format", "png|jpg|tga|bmp|webp|dds|tif|exr|hdr", "Convert to this format",
+               [&](const std::string& text) {
+                   request.extension = "." + lower_case(text.substr(text.starts_with('.') ? 1 : 0));
+                   writable_format("*" + request.extension);
+               });
+    add_parsed(app, "--depth", "8|16|half|float", "Convert to this depth", [&](const std::string& text) {
+        if (text != "8" && text != "16" && text != "half" && text != "float")
+            fail("'{}' is not one of 8|16|half|float", text);
+        write.depth = from_name<Depth>(text.size() <= 2 ? text + "-bit" : text);
+    });
+    add_parsed(app, "--dds-format", "NAME",
+               "Store DDS as bc1 to bc5, bc6h, bc7, rgba8 and so on; -srgb or -linear after it sets the flag",
+               [&](const std::string& text) {
+                   parse_dds_choice(text);
+                   write.dds_format = text;
+               });
+    add_parsed(app, "--quality", "N", "Of JPEG and lossy WebP, from 1 to 100 (default: 95)",
+               [&](const std::string& text) { write.quality = static_cast<int>(parse_number(text, 1, 100, true)); });
+    app.add_flag("--keep-palette", write.keep_palette, "Keep an indexed file indexed, on its own palette");
+    add_repeated(app, "--drop", all_names<Loss>(), "Accept this loss in a conversion", true,
+                 [&](const std::string& text) { write.losses.insert(from_name<Loss>(text)); });
+}
+
+void add_folder_options(CLI::App& app, UpscaleOptions& options) {
+    Request& request = options.request;
+    add_globs(app, "--include", request.include, "Take only files that match");
+    add_globs(app, "--exclude", request.exclude, "Leave out files that match");
+    app.add_flag("--copy-other", request.copy_other, "Copy the files that are not textures");
+    add_number(app, "--max-size", request.max_size, 1, 1 << 30,
+               "Copy textures with a side of N or more, as they are large enough");
+    add_number(app, "--max-side", request.max_side, 1, 1 << 20, "Refuse inputs with a longer side (default: 32768)");
+    add_path(app, "--files-from", options.list, "FILE",
+             "Do only the files listed in FILE, one on a line; - is standard input");
+    add_parsed(app, "--shard", "K/N", "Do part K of N, from 1", [&](const std::string& text) {
+        const size_t slash = text.find('/');
+        if (slash == std::string::npos) fail("'{}' is not of the form K/N", text);
+        request.shards = static_cast<int>(parse_number(text.substr(slash + 1), 1, 1e6, true));
+        request.shard = static_cast<int>(parse_number(text.substr(0, slash), 1, request.shards, true));
+    });
+    app.add_flag("--dry-run", request.dry_run, "Print the plan, and write nothing");
+}
+
+}  // namespace
+
+Command add_upscale(CLI::App& app, const ConfigFile& config) {
+    const auto options = std::make_shared<UpscaleOptions>();
+    Request& request = options->request;
+    CLI::App& command = *app.add_subcommand("upscale", "Enlarge textures, or folders of them");
+    add_paths(command, "IN", request.inputs, "Files and folders");
+    add_path(command, "-o,--output", request.output, "PATH",
+             "A file, whose extension picks the format, or a folder, where names are kept");
+    add_parsed(command, "--scale", "2|4|8", "How much larger (default: 2)", [&](const std::string& text) {
+        if (text != "2" && text != "4" && text != "8") fail("'{}' is not one of 2|4|8", text);
+        request.settings.scale = std::stoi(text);
+    });
+    add_settings(command, request.settings, options->model);
+    command.add_flag("--references", request.references, "Also write bilinear, bicubic and Lanczos enlargements");
+    add_overwrite(command, request.existing, "Replace existing files");
+    add_format_options(command, request);
+    add_folder_options(command, *options);
+    add_threads(command);
+    command.add_flag("--json", options->json, "Print the result for each file as JSON");
+    command.add_flag("-v,--verbose", options->verbose, "Say what was chosen for each file, and why");
+    command.add_flag("-q,--quiet", options->quiet, "Print errors only");
+    command.footer(R"(Examples:
+  texup upscale rock.png                     writes rock_2x.png
+  texup upscale rock.png --references        and rock_2x.bicubic.png and so on
+  texup upscale rock.png --scale 4 -o big.tga
+  texup upscale rock.png -o rock.dds --dds-format bc7
+  texup upscale assets -o assets_2x          mirrors a folder; run again to update
+  texup upscale assets --config texup.toml   takes options from a file)");
+    return {&command, [options, &config] { return run(*options, config); }};
+}
+
+}  // namespace texup::cli

@@ -1,0 +1,85 @@
+#include "batch/freshness.hpp"
+
+#include <fmt/format.h>
+
+#include "base/names.hpp"
+
+namespace texup {
+namespace {
+
+std::string stamp_hash(const Path& path) { return hash_of(bytes_of(file_stamp(path))); }
+
+// Only what is set is named, so that a release with a new option finds old outputs current.
+std::string options_hash(const Job& job, const Request& request) {
+    if (job.copy) return hash_of(bytes_of("copy"));
+    const Settings& settings = job.settings;
+    const WriteOptions& write = request.write;
+    std::string text = fmt::format("scale={}", settings.scale);
+    const auto add = [&](const char* name, bool is_set, const auto& value) {
+        text += is_set ? fmt::format(" {}={}", name, value) : "";
+    };
+    const auto add_choice = [&](const char* name, const auto& choice) {
+        add(name, choice.has_value(), choice ? name_of(*choice) : "");
+    };
+    add("name", true, job.input.filename().string());
+    add("model", !settings.filter,
+        settings.filter  ? ""
+        : settings.model ? settings.model->hash
+                         : default_models_hash());
+    add_choice("filter", settings.filter);
+    add_choice("kind", settings.kind);
+    add_choice("edge-x", settings.edge_x);
+    add_choice("edge-y", settings.edge_y);
+    add_choice("alpha", settings.alpha);
+    add_choice("depth", write.depth);
+    add("key", settings.key.has_value(), fmt::format("{}", fmt::join(settings.key.value_or(Key{}), ",")));
+    add("quality", write.quality.has_value(), write.quality.value_or(0));
+    add("keep-palette", write.keep_palette, 1);
+    add("dds-format", !write.dds_format.empty(), write.dds_format);
+    add("max-size", request.max_size != INT32_MAX, request.max_size);
+    return hash_of(bytes_of(text));
+}
+
+}  // namespace
+
+Freshness::Freshness(Journal& journal, const Job& job, const Request& request)
+    : journal_(journal),
+      job_(job),
+      now_{"", stamp_hash(job.output), "", stamp_hash(job.input), options_hash(job, request)},
+      state_(examine(!request.dry_run)) {}
+
+Freshness::State Freshness::examine(bool may_write) {
+    const std::vector<Journal::Record> records = journal_.records(job_.relative);
+    const auto input = std::ranges::find(records, now_.input_stamp, &Journal::Record::input_stamp);
+    now_.input = input != records.end() ? input->input : hash_of_file(job_.input);
+    std::error_code absent;
+    if (!exists(symlink_status(job_.output, absent))) return State::missing;
+    if (records.empty() || !is_regular_file(job_.output, absent)) return State::foreign;
+    const auto output = std::ranges::find(records, now_.output_stamp, &Journal::Record::output_stamp);
+    now_.output = output != records.end() ? output->output : hash_of_file(job_.output);
+    if (std::ranges::count(records, now_.output, &Journal::Record::output) == 0) return State::foreign;
+    const auto same_content = [&](const Journal::Record& r) {
+        return r.output == now_.output && r.input == now_.input && r.options == now_.options;
+    };
+    if (std::ranges::none_of(records, same_content)) return State::stale;
+    try {
+        if (may_write && std::ranges::count(records, now_) == 0) journal_.append(job_.relative, now_);
+    } catch (const Error&) {
+        // New stamps only save time, and a finished folder may be read-only.
+    }
+    journal_.settle(job_.relative, now_);
+    return State::current;
+}
+
+void Freshness::commit(NewFile& file) {
+    now_.output = hash_of_file(file.close());
+    if (state_ == State::stale && stamp_hash(job_.output) != now_.output_stamp)
+        fail("was changed while its replacement was being made");
+    now_.output_stamp = hash_of(bytes_of("not yet"));
+    journal_.append(job_.relative, now_);
+    file.commit();
+    now_.output_stamp = stamp_hash(job_.output);
+    journal_.settle(job_.relative, now_);
+}
+
+}  // namespace texup

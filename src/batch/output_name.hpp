@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/file.hpp"
+
+namespace texup {
+
+// With `mark` before the extension, and before a UDIM tile's number, where engines look for it.
+Path marked(const Path& name, const std::string& mark);
+
+// With `extension` if that is not empty. A PSD, which cannot be written, otherwise gains a second extension.
+Path writable_name(const Path& name, const Path& input, const std::string& extension);
+
+// The path less its extensions and its marks ("_2x", ".lanczos"), and whether it had a mark.
+std::pair<Path, bool> unmarked(const Path& path);
+
+}  // namespace texup

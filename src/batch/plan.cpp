@@ -1,0 +1,245 @@
+#include "batch/plan.hpp"
+
+#include <map>
+#include <numeric>
+#include <queue>
+
+#include "base/names.hpp"
+#include "batch/output_name.hpp"
+#include "batch/walk.hpp"
+#include "io/write.hpp"
+
+namespace texup {
+namespace fs = std::filesystem;
+namespace {
+
+bool is_folder(const Path& path) {
+    std::error_code reported_later;
+    return fs::is_directory(path, reported_later);
+}
+
+// Names a place in the file system one way, however it was reached. A link in the last part is not followed.
+class Places {
+public:
+    std::string of(const Path& path) {
+        const auto [folder, is_new] = folders_.try_emplace(path.parent_path().string());
+        std::error_code reported_later;
+        if (is_new) folder->second = fs::weakly_canonical(fs::absolute(path).parent_path(), reported_later);
+        return (reported_later ? path : folder->second / path.filename()).string();
+    }
+
+private:
+    std::map<std::string, Path> folders_;
+};
+
+class Planner {
+public:
+    explicit Planner(const Request& request) : request_(request), mark_(fmt::format("_{}x", request.settings.scale)) {}
+
+    Plan run() {
+        const bool to_file = output_is_a_file();
+        std::vector<Path> files, folders;
+        for (const Path& input : request_.inputs) (is_folder(input) ? folders : files).push_back(input);
+        if (request_.listed) {
+            for (const Path& path : *request_.listed) add_listed(path, folders);
+        } else {
+            for (const Path& folder : folders) add_folder(folder);
+        }
+        if (to_file)
+            add({files[0], files[0].filename(), ""}, request_.output.parent_path(), request_.output.filename(), false);
+        if (!to_file) add_files(files);
+        refuse_clashes();
+        if (request_.shards > 1) keep_shard();
+        return std::move(plan_);
+    }
+
+private:
+    bool output_is_a_file() const {
+        const Path& output = request_.output;
+        if (!output.has_filename() || !output.has_extension() || is_folder(output)) return false;
+        const bool one_file = request_.inputs.size() == 1 && !request_.listed && !is_folder(request_.inputs[0]);
+        if (!one_file && format_named_by(output))
+            fail<UsageError>("{}: several files need a folder as their output", output.string());
+        if (!one_file) return false;
+        if (!format_named_by(output))
+            fail<UsageError>("{}: unknown extension; end the name in / if it is a folder", output.string());
+        if (writable_format(output) !=
+            format_named_by(request_.extension.empty() ? output : Path("x" + request_.extension)))
+            fail<UsageError>("{}: --format names another format", output.string());
+        return true;
+    }
+
+    Path output_for(const Path& folder) const {
+        if (!request_.output.empty()) return request_.output;
+        Path named = folder.lexically_normal();
+        if (!named.has_filename()) named = named.parent_path();
+        if (named.filename() == "." || named.filename() == "..") named = fs::canonical(folder);
+        return named += mark_;
+    }
+
+    void add_folder(const Path& folder) {
+        const Path output = output_for(folder);
+        const size_t before = plan_.jobs.size() + plan_.passed_over;
+        for (const Entry& entry : walk(folder, output)) add_found(entry, output);
+        if (plan_.jobs.size() + plan_.passed_over == before)
+            plan_.jobs.push_back({folder, {}, {}, {}, false, {}, "no textures in this folder"});
+    }
+
+    void add_found(const Entry& entry, const Path& output) {
+        inputs_.push_back(entry.path);
+        if (!entry.error.empty() && !any_matches(request_.exclude, entry.relative)) {
+            plan_.jobs.push_back({entry.path, {}, {}, {}, false, {}, entry.error});
+        } else if (entry.is_texture()) {
+            add(entry, output, writable_name(entry.relative, entry.path, request_.extension), true);
+        } else if (std::error_code other;
+                   request_.copy_other && is_wanted(entry.relative) && fs::is_regular_file(entry.path, other)) {
+            plan_.jobs.push_back({entry.path, output / entry.relative, output, entry.relative, true});
+        } else {
+            ++plan_.passed_over;
+        }
+    }
+
+    // A listed path may start at the working folder or at an input folder.
+    void add_listed(const Path& path, const std::vector<Path>& folders) {
+        const auto inside = [](const Path& file, const Path& folder) {
+            const Path relative =
+                fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
+            return relative.empty() || *relative.begin() == ".." ? Path() : relative;
+        };
+        for (const Path& folder : folders) {
+            for (const Path& file : {folder / path, path}) {
+                const Path relative = inside(file, folder);
+                std::error_code absent;
+                if (relative.empty() || !fs::exists(file, absent)) continue;
+                if (!is_folder(file)) add_found({folder / relative, relative, ""}, output_for(folder));
+                return;
+            }
+        }
+        if (!folders.empty())
+            return plan_.jobs.push_back({path, {}, {}, {}, false, {}, "listed, but not found in the input folder"});
+        if (request_.output.empty()) return add_files({path});
+        const Path relative = inside(path, ".");
+        if (!is_folder(path)) add_found({path, relative.empty() ? path.filename() : relative, ""}, request_.output);
+    }
+
+    void add_files(const std::vector<Path>& files) {
+        std::set<Path> stems;
+        for (const Path& file : files) stems.insert(Path(file).replace_extension());
+        for (const Path& file : files) {
+            const bool beside = request_.output.empty();
+            if (const auto [original, has_mark] = unmarked(file); beside && has_mark && stems.contains(original)) {
+                plan_.earlier_outputs.push_back(file);
+                continue;
+            }
+            const Path name =
+                writable_name(beside ? marked(file.filename(), mark_) : file.filename(), file, request_.extension);
+            add({file, file.filename(), ""}, beside ? file.parent_path() : request_.output, name, false);
+        }
+    }
+
+    bool is_wanted(const Path& relative) const {
+        bool skip = false;
+        for (const Rule& rule : request_.rules) skip = skip || (rule.skip && rule.glob.matches(relative));
+        return !skip && !any_matches(request_.exclude, relative) &&
+               (request_.include.empty() || any_matches(request_.include, relative));
+    }
+
+    Settings settings_for(const Path& relative) const {
+        Settings settings = request_.settings;
+        for (const Rule& rule : request_.rules) {
+            if (!rule.glob.matches(relative)) continue;
+            const auto take = [&](auto member) {
+                settings.*member = rule.settings.*member ? rule.settings.*member : settings.*member;
+            };
+            if (rule.settings.model) settings.filter.reset();
+            std::apply([&](auto... members) { (take(members), ...); },
+                       std::tuple{&Settings::filter, &Settings::model, &Settings::kind, &Settings::edge_x,
+                                  &Settings::edge_y, &Settings::alpha, &Settings::key});
+        }
+        return settings;
+    }
+
+    void add(const Entry& entry, const Path& folder, const Path& name, bool journalled) {
+        if (!journalled) inputs_.push_back(entry.path);
+        if (!is_wanted(entry.relative)) {
+            ++plan_.passed_over;
+            return;
+        }
+        const Path journal = journalled || (request_.shards > 1 && !request_.output.empty()) ? folder : Path();
+        Job job{entry.path, folder / name, journal, name, false, settings_for(entry.relative)};
+        plan_.jobs.push_back(job);
+        if (!request_.references) return;
+        for (const Filter filter : {Filter::bilinear, Filter::bicubic, Filter::lanczos}) {
+            job.relative = marked(name, "." + name_of(filter));
+            job.output = folder / job.relative;
+            job.settings.filter = filter;
+            plan_.jobs.push_back(job);
+        }
+    }
+
+    void refuse_clashes() {
+        Places places;
+        std::set<std::string> inputs;
+        for (const Path& input : inputs_) {
+            inputs.insert(places.of(input));
+            if (std::error_code broken; fs::is_symlink(input, broken))
+                inputs.insert(fs::canonical(input, broken).string());
+        }
+        // An input that is named twice is done once.
+        std::set<std::pair<std::string, std::string>> seen;
+        std::erase_if(plan_.jobs, [&](const Job& job) {
+            return job.error.empty() && !seen.emplace(places.of(job.input), places.of(job.output)).second;
+        });
+        std::map<std::string, Job*> writers;
+        for (Job& job : plan_.jobs) {
+            if (!job.error.empty()) continue;
+            const std::string place = places.of(job.output);
+            Job& first = *writers.try_emplace(place, &job).first->second;
+            const auto clash = [&](const Job& other) {
+                return fmt::format("{} would also be written from {}", job.output.string(), other.input.string());
+            };
+            if (inputs.contains(place)) {
+                job.error = fmt::format("its output {} is an input", job.output.string());
+            } else if (&first != &job) {
+                job.error = clash(first);
+                first.error = clash(job);
+            }
+        }
+    }
+
+    // The largest files first, each to the shard that has least.
+    void keep_shard() {
+        constexpr uintmax_t cost_of_a_file = 16384;
+        std::vector<std::tuple<uintmax_t, Path, size_t>> order;
+        for (const Job& job : plan_.jobs) {
+            std::error_code absent;
+            const uintmax_t size = fs::file_size(job.input, absent);
+            order.emplace_back(cost_of_a_file + (absent ? 0 : size), job.relative, order.size());
+        }
+        std::ranges::sort(order, std::greater{});
+        using Load = std::pair<uintmax_t, int>;
+        std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
+        for (int shard = 1; shard <= std::min<int64_t>(request_.shards, std::ssize(order)); ++shard)
+            loads.emplace(0, shard);
+        std::map<size_t, Job> own;
+        for (const auto& [cost, name, index] : order) {
+            const auto [load, shard] = loads.top();
+            loads.pop();
+            loads.emplace(load + cost, shard);
+            if (shard == request_.shard) own[index] = std::move(plan_.jobs[index]);
+        }
+        plan_.jobs.clear();
+        for (auto& [index, job] : own) plan_.jobs.push_back(std::move(job));
+    }
+
+    const Request& request_;
+    std::string mark_;
+    std::vector<Path> inputs_;  // also those passed over, which no output may replace either
+    Plan plan_;
+};
+
+}  // namespace
+
+Plan make_plan(const Request& request) { return Planner(request).run(); }
+
+}  // namespace texup

@@ -1,0 +1,96 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/names.hpp"
+#include "base/text.hpp"
+#include "report/formats.hpp"
+
+namespace texup {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// JSON has no infinity.
+constexpr double identical_psnr = 999;
+
+void add_scores(Json& json, const Scores& scores) {
+    for (const Metric metric : all_metrics) {
+        const auto score = scores.find(metric);
+        json[name_of(metric)] =
+            score == scores.end() ? Json() : Json(score->second == HUGE_VAL ? identical_psnr : score->second);
+    }
+}
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+    Json json{{"command", report.command}, {"passed", report.failed() == 0}};
+    if (!report.reduce.empty()) json["reduce"] = report.reduce;
+    json["files"] = json["summary"] = Json::array();
+    for (const Result& result : report.results) {
+        Json entry{{"path", result.path}};
+        if (!result.method.empty()) entry["method"] = result.method;
+        entry.update({{"kind", result.kind}, {"width", result.width}, {"height", result.height}});
+        add_scores(entry, result.scores);
+        if (result.seconds) entry["seconds"] = *result.seconds;
+        entry.update({{"passed", result.failures.empty()}, {"failures", result.failures}, {"notes", result.notes}});
+        json["files"].push_back(entry);
+    }
+    for (const Summary& summary : summarise(report)) {
+        Json entry{{"kind", summary.kind}, {"files", summary.files}};
+        if (!summary.method.empty()) entry.update({{"method", summary.method}, {"seconds", summary.seconds}});
+        add_scores(entry, summary.scores);
+        json["summary"].push_back(entry);
+    }
+    return dump(json);
+}
+
+Report read_report(const Path& path) {
+    return about(path.string(), [&] {
+        try {
+            const Json json = Json::parse(decoded_text(text_of(read_file(path))));
+            Report report{json.at("command"), json.value("reduce", ""), {}};
+            for (const Json& entry : json.at("files")) {
+                Result& result = report.results.emplace_back(Result{entry.at("path"), entry.value("method", "")});
+                for (const Metric metric : all_metrics) {
+                    if (const Json score = entry.value(name_of(metric), Json()); !score.is_null())
+                        result.scores[metric] = score;
+                }
+            }
+            if (std::ranges::all_of(report.results, [](const Result& result) { return result.scores.empty(); }))
+                fail("it holds no scores");
+            return report;
+        } catch (const Json::exception&) {
+            fail("not a report that texup wrote with --json");
+        }
+    });
+}
+
+std::string to_json(const Plan& plan, const std::vector<Outcome>& outcomes, bool dry_run) {
+    Json json{{"command", "upscale"}, {"dry_run", dry_run}, {"files", Json::array()}};
+    for (size_t i = 0; i < outcomes.size(); ++i) {
+        const Outcome& outcome = outcomes[i];
+        Json entry{{"path", plan.jobs[i].input.string()},
+                   {"output", plan.jobs[i].output.string()},
+                   {"status", name_of(outcome.status)}};
+        if (outcome.status == Status::failed) entry["error"] = outcome.error;
+        if (outcome.status == Status::upscaled) {
+            entry.update({{"width", outcome.width},
+                          {"height", outcome.height},
+                          {"kind", outcome.kind},
+                          {"edge", outcome.edge},
+                          {"method", outcome.method},
+                          {"reasons", outcome.reasons},
+                          {"notes", outcome.notes}});
+        }
+        json["files"].push_back(entry);
+    }
+    for (const char* status : names(Status{}))
+        json["summary"][status] = std::ranges::count(outcomes, from_name<Status>(status), &Outcome::status);
+    json["summary"]["passed_over"] = plan.passed_over + plan.earlier_outputs.size();
+    return dump(json);
+}
+
+}  // namespace texup

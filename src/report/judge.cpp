@@ -1,0 +1,196 @@
+#include "report/judge.hpp"
+
+#include <chrono>
+#include <numeric>
+
+#include "base/names.hpp"
+#include "base/parallel.hpp"
+#include "batch/walk.hpp"
+#include "io/read.hpp"
+#include "io/write.hpp"
+#include "report/pictures.hpp"
+#include "texture/upscaler.hpp"
+
+namespace texup {
+namespace {
+
+// Upright, and with only the channels that are scored.
+std::vector<Part> read_parts(const Path& path, std::vector<std::string>& notes) {
+    return about(path.string(), [&] {
+        Document document = read_document(path);
+        turn_upright(document);
+        for (Part& part : document.parts) {
+            Layout layout = part.image;
+            layout.channels = layout.colors + layout.has_alpha;
+            if (layout.channels < part.image.channels) {
+                if (notes.empty()) notes.emplace_back("channels beyond colour and alpha are not scored");
+                part.image = whole_image(with_channels_of(layout, rows_of(part.image)));
+            }
+            part.hints.labels.clear();
+            if (const std::string bad = describe_non_finite(part.image); !bad.empty()) fail("{}", bad);
+        }
+        return std::move(document.parts);
+    });
+}
+
+class Judge {
+public:
+    Judge(const Judging& judging, size_t results, size_t references)
+        : judging_(judging),
+          one_diff_(results == 1 && format_named_by(judging.diff)),
+          side_(crop_side(2 * results + references)) {
+        if (results == 0) fail("nothing to score: --exclude leaves out every file");
+        if (results > 1 && format_named_by(judging.diff))
+            fail<UsageError>("{}: --diff needs a folder for several heat maps", judging.diff.string());
+    }
+
+    // Adds one part's scores to the result. `crop` is chosen with a texture's first result, and kept for the rest.
+    void score(const Image& reference, const Image& test, Subject subject, Result& result,
+               std::optional<Rect>& crop) const {
+        const bool first_part = result.scores.empty(),
+                   draws = first_part && (judging_.pictures || !judging_.diff.empty());
+        Image errors = draws ? Image(Layout{reference.width, reference.height, 1}) : Image();
+        keep_worst(result.scores, score_images(reference, test, judging_.scoring, subject, draws ? &errors : nullptr));
+        for (const Metric metric : {Metric::ssim, Metric::lpips}) {
+            if (!first_part || !judging_.scoring.metrics.contains(metric) ||
+                std::min(reference.width, reference.height) >= min_side(metric))
+                continue;
+            result.notes.push_back(
+                fmt::format("too small for {}, which needs {} texels a side", label_of(metric), min_side(metric)));
+        }
+        if (!draws) return;
+        if (!judging_.diff.empty()) write_image(heat_map(errors), diff_path(result), Existing::replace);
+        if (!judging_.pictures) return;
+        const bool first_result = !crop;
+        if (first_result) crop = worst_crop(errors, side_);
+        const Image heat = heat_map(cropped(errors, *crop));
+        result.pictures = {*crop, first_result ? crop_as_png(reference, *crop) : Bytes{}, crop_as_png(test, *crop),
+                           crop_as_png(heat, heat.whole())};
+    }
+
+private:
+    Path diff_path(const Result& result) const {
+        if (one_diff_) return judging_.diff;
+        Path path = judging_.diff;
+        for (const Path& name : Path(result.path).lexically_normal().relative_path()) path /= name == ".." ? "_" : name;
+        return path += (result.method.empty() ? "" : "." + Path(result.method).stem().string()) + ".flip.png";
+    }
+
+    const Judging& judging_;
+    bool one_diff_;
+    int side_;
+};
+
+// Runs `work`, and makes its failure that of the results.
+void or_fail(std::span<Result> results, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        for (Result& result : results) result.failures.emplace_back(error.what());
+    }
+}
+
+void compare_files(const std::array<Path, 2>& paths, const Judge& judge, Result& result) {
+    if (paths[0].empty() || paths[1].empty())
+        fail("no such file in the {} folder", paths[0].empty() ? "reference" : "test");
+    std::array<std::vector<Part>, 2> parts;
+    std::array<std::vector<std::string>, 2> notes;
+    parallel_for(2, [&](int i) { parts[i] = read_parts(paths[i], notes[i]); });
+    result.notes = notes[notes[0].empty() ? 1 : 0];
+    if (parts[0].size() != parts[1].size())
+        fail("the reference holds {} pictures and the test {}", parts[0].size(), parts[1].size());
+    std::optional<Rect> crop;
+    for (size_t i = 0; i < parts[0].size(); ++i) {
+        const Image &reference = parts[0][i].image, &test = parts[1][i].image;
+        if (reference.width != test.width || reference.height != test.height) {
+            fail("the sizes differ: the reference is {}×{} and the test {}×{}", reference.width, reference.height,
+                 test.width, test.height);
+        }
+        const Kind kind = find_kind(reference, parts[0][i].hints);
+        if (i == 0)
+            std::tie(result.kind, result.width, result.height) =
+                std::tuple(name_of(kind), reference.width, reference.height);
+        judge.score(reference, test, {kind == Kind::normal}, result, crop);
+    }
+}
+
+// Colour is averaged as far as it shows, as a careful tool would, or black under alpha 0 would darken every rim.
+Image halved_texture(const Image& image, Filter reduce, const Treatment& treatment) {
+    if (!image.has_alpha || image.premultiplied || treatment.alpha != AlphaUse::coverage) return halved(image, reduce);
+    Treatment bleed_only = treatment;
+    bleed_only.scale = 1;
+    return halved(whole_image(Upscaler(image, bleed_only).rows()), reduce);
+}
+
+void evaluate_file(const Path& path, Filter reduce, const std::vector<Contender>& methods, const Judge& judge,
+                   std::span<Result> results) {
+    std::vector<std::string> notes;
+    Part part = std::move(read_parts(path, notes)[0]);
+    if (std::min(part.image.width, part.image.height) < 2) fail("too small to halve; --exclude leaves it out");
+    const Image reference = cropped(part.image, {0, 0, part.image.width / 2 * 2, part.image.height / 2 * 2});
+    part.image = {};
+    Settings plain;
+    plain.filter = Filter::nearest;
+    const Treatment original = choose_treatment(reference, part.hints, plain);
+    const Image small = halved_texture(reference, reduce, original);
+    std::optional<Rect> crop;
+    for (size_t i = 0; i < methods.size(); ++i) {
+        Result& result = results[i];
+        std::tie(result.kind, result.width, result.height, result.notes) =
+            std::tuple(name_of(original.kind), reference.width, reference.height, notes);
+        const auto start = std::chrono::steady_clock::now();
+        const Image test =
+            whole_image(Upscaler(small, choose_treatment(small, part.hints, methods[i].settings)).rows());
+        result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        judge.score(reference, test, {original.kind == Kind::normal, original.alpha == AlphaUse::data}, result, crop);
+    }
+}
+
+}  // namespace
+
+Report compare(const Path& reference, const Path& test, const Judging& judging) {
+    const std::array roots{reference, test};
+    for (const Path& root : roots) {
+        if (std::error_code problem; !exists(root, problem))
+            fail("{}: cannot read: no such file or folder", root.string());
+    }
+    const bool folders = is_directory(reference);
+    if (folders != is_directory(test)) fail<UsageError>("compare takes two files or two folders");
+    std::map<std::string, std::array<Path, 2>> pairs;
+    for (size_t side = 0; side < 2; ++side) {
+        for (const Entry& entry : textures_in({roots[side]})) {
+            if (!any_matches(judging.exclude, entry.relative))
+                pairs[folders ? entry.relative.generic_string() : test.string()][side] = entry.path;
+        }
+    }
+    const Judge judge(judging, pairs.size(), pairs.size());
+    Report report{"compare", "", {}};
+    for (const auto& pair : pairs) {
+        Result& result = report.results.emplace_back(Result{pair.first});
+        or_fail({&result, 1}, [&] { compare_files(pair.second, judge, result); });
+        apply_gates(judging.gates, result);
+    }
+    return report;
+}
+
+Report evaluate(const std::vector<Path>& inputs, Filter reduce, const std::vector<Contender>& methods,
+                const Judging& judging) {
+    std::vector<Entry> files = textures_in(inputs);
+    std::erase_if(files, [&](const Entry& entry) { return any_matches(judging.exclude, entry.relative); });
+    // Short names let a baseline hold when the folder moves. Where they are not unique, whole paths stand in.
+    std::map<Path, int> uses;
+    for (const Entry& entry : files) ++uses[entry.relative];
+    const Judge judge(judging, files.size() * methods.size(), files.size());
+    Report report{"evaluate", reduce == Filter::nearest ? "box" : name_of(reduce), {}};
+    for (const Entry& entry : files) {
+        for (const Contender& method : methods)
+            report.results.push_back(
+                {(uses[entry.relative] > 1 ? entry.path : entry.relative).generic_string(), method.name});
+        const std::span results = std::span(report.results).last(methods.size());
+        or_fail(results, [&] { evaluate_file(entry.path, reduce, methods, judge, results); });
+        for (size_t i = 0; i < methods.size(); ++i) apply_gates(methods[i].gated ? judging.gates : Gates{}, results[i]);
+    }
+    return report;
+}
+
+}  // namespace texup
