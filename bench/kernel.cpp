@@ -1,0 +1,91 @@
+// Times the network alone beside this CPU's multiply-add peak, on one thread and on all. Prints JSON.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/parallel.hpp"
+#include "base/random.hpp"
+#include "network/forward.hpp"
+#include "network/model_file.hpp"
+
+namespace {
+
+using namespace texup;
+
+constexpr int chains = 12, rounds = 2'000'000;
+
+using Floats4 [[gnu::vector_size(16)]] = float;
+using Floats8 [[gnu::vector_size(32)]] = float;
+using Floats16 [[gnu::vector_size(64)]] = float;
+
+// Independent chains in registers, enough to hide the latency of two units.
+template <class Vector>
+[[gnu::always_inline]] inline float multiply_add(float seed) {
+    Vector sums[chains];
+    for (int i = 0; i < chains; ++i) sums[i] = Vector{} + seed * static_cast<float>(i);
+    const Vector factor = Vector{} + seed, addend = factor * factor;
+    for (int round = 0; round < rounds; ++round) {
+#pragma GCC unroll 12
+        for (Vector& sum : sums) sum = sum * factor + addend;
+    }
+    for (int i = 1; i < chains; ++i) sums[0] += sums[i];
+    return sums[0][0] + sums[0][sizeof(Vector) / sizeof(float) - 1];
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx512f")]] float peak_avx512(float seed) { return multiply_add<Floats16>(seed); }
+[[gnu::target("avx2,fma")]] float peak_avx2(float seed) { return multiply_add<Floats8>(seed); }
+#endif
+
+// Returns how many it did.
+double run_peak() {
+    volatile float seed = 0.5F;
+    const std::string_view name = active_kernels().name;
+#ifdef __x86_64__
+    if (name != "portable") seed = name == "avx512" ? peak_avx512(seed) : peak_avx2(seed);
+#endif
+    if (name == "portable") seed = multiply_add<Floats4>(seed);
+    return 1.0 * chains * rounds * (name == "avx512" ? 16 : name == "avx2" ? 8 : 4);
+}
+
+// The best of several runs, in 10⁹ a second.
+double rate(int threads, int pieces, const std::function<double()>& work) {
+    set_thread_count(threads);
+    double best = 0;
+    for (int run = 0; run < 9; ++run) {
+        std::vector<double> done(static_cast<size_t>(pieces) * threads);
+        const auto start = std::chrono::steady_clock::now();
+        parallel_for(pieces * threads, [&](int i) { done[i] = work(); });
+        const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+        best = std::max(best, done[0] * static_cast<double>(done.size()) / seconds.count() / 1e9);
+    }
+    return best;
+}
+
+// On tiles of the size that the command uses, from planes to planes.
+double network_rate(const std::string& name, int threads, int tiles) {
+    constexpr int width = 256, height = 64;
+    const Model model = load_model(name);
+    Planes tile(3, Plane(width + 2 * halo(model.shape), height + 2 * halo(model.shape)));
+    Random random(1);
+    for (Plane& plane : tile) std::ranges::generate(plane.values(), [&] { return random.between(0, 1); });
+    return rate(threads, tiles,
+                [&] { return static_cast<double>(enlarge(tile, 3, model)[0].size() * multiply_adds(model)) / 4; });
+}
+
+}  // namespace
+
+int main() try {
+    prepare_process();
+    const int all = thread_count();
+    fmt::print(R"({{"isa": "{}", "threads": {})", active_kernels().name, all);
+    for (const auto& [name, threads] : {std::pair{"one", 1}, {"all", all}}) {
+        fmt::print(R"(, "{}": {{"peak": {:.1f}, "sharp": {:.1f}, "paper": {:.1f}}})", name, rate(threads, 16, run_peak),
+                   network_rate("sharp", threads, 32), network_rate("paper", threads, 1));
+    }
+    fmt::print("}}\n");
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}

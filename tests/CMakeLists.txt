@@ -1,0 +1,19 @@
+find_package(Catch2 2.13 QUIET)
+if(NOT Catch2_FOUND)
+    message(STATUS "Catch2 2.13 was not found, so the unit tests are left out")
+    return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(texup_tests EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(texup_tests PRIVATE texup_files Catch2::Catch2)
+target_compile_definitions(texup_tests PRIVATE TEXUP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_compile_options(texup_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>)
+set_target_properties(texup_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# ctest builds the tests itself, so that an ordinary build need not.
+add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target texup_tests)
+add_test(NAME unit COMMAND texup_tests)
+set_tests_properties(build PROPERTIES FIXTURES_SETUP built)
+set_tests_properties(unit PROPERTIES FIXTURES_REQUIRED built)

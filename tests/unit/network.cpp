@@ -1,0 +1,88 @@
+#include <catch2/catch.hpp>
+
+#include "network/forward.hpp"
+#include "network/model_file.hpp"
+#include "oracle.hpp"
+
+using namespace texup;
+
+TEST_CASE("every instruction set agrees with the oracle on random shapes and sizes") {
+    Random random(1);
+    for (int trial = 0; trial < 40; ++trial) {
+        const bool paper = trial % 2 == 0;
+        const Shape shape{paper ? Form::paper : Form::centred, (paper ? 1 : 3) + 2 * random.below(4),
+                          1 + random.below(40), random.below(3),
+                          static_cast<Base>(paper ? random.below(3) : 1 + random.below(2))};
+        const Model model = oracle::random_model(shape, random);
+        const Planes source =
+            oracle::noise(2 * halo(shape) + 1 + random.below(70), 2 * halo(shape) + 1 + random.below(4), 3, random);
+        for (const Kernels* kernels : supported_kernels()) {
+            CAPTURE(trial, kernels->name);
+            CHECK(oracle::largest_error(model, source, enlarge(source, 3, model, *kernels)) < 1e-5);
+        }
+    }
+}
+
+TEST_CASE("every instruction set agrees with the oracle on the shipped models") {
+    Random random(2);
+    for (const ShippedModel& shipped : shipped_models()) {
+        const Model model = load_model(std::string(shipped.name));
+        Planes source = oracle::noise(29, 9, 3, random);
+        for (float& value : source[1].values()) value = std::round(value);  // flat areas, where the limiter acts
+        for (const Kernels* kernels : supported_kernels()) {
+            CAPTURE(shipped.name, kernels->name);
+            CHECK(oracle::largest_error(model, source, enlarge(source, 3, model, *kernels)) < 2e-5);
+        }
+    }
+}
+
+TEST_CASE("the shipped models have the costs that they promise") {
+    CHECK(multiply_adds(load_model("paper")) == 534272);
+    CHECK(multiply_adds(load_model("faithful")) <= 10000);
+    CHECK(multiply_adds(load_model("sharp")) <= 10000);
+}
+
+TEST_CASE("a model survives its file") {
+    Random random(3);
+    const Model model = oracle::random_model({Form::paper, 3, 5, 2, Base::bicubic}, random);
+    const Model back = model_from(parse_tensors(serialise(to_tensors(model))));
+    CHECK(back.shape == model.shape);
+    CHECK(back.weights == model.weights);
+}
+
+TEST_CASE("a model file of format version 1 opens") {
+    const Model model = load_model(TEXUP_FIXTURES "/model-v1.safetensors");
+    CHECK(model.shape == Shape{Form::centred, 3, 2, 1, Base::bilinear});
+    // The fixture counts up through its tensors.
+    std::vector<float> expected(18 + 4 + 4 + 8);
+    std::iota(expected.begin(), expected.end(), 0.0F);
+    CHECK(model.weights == expected);
+}
+
+TEST_CASE("a bad model file is refused with its cause") {
+    using Catch::Contains;
+    TensorFile file = to_tensors(Model({Form::centred, 3, 4, 1, Base::bilinear}));
+    const auto reopen = [&] { return model_from(parse_tensors(serialise(file))); };
+    SECTION("cut anywhere") {
+        const Bytes bytes = serialise(file);
+        for (size_t size = 0; size < bytes.size(); size += 7)
+            CHECK_THROWS_WITH(parse_tensors(ByteView(bytes).first(size)), Contains("cut short"));
+    }
+    SECTION("NaN") {
+        file.tensors["output.weight"].values[3] = NAN;
+        CHECK_THROWS_WITH(reopen(), Contains("output.weight") && Contains("NaN"));
+    }
+    SECTION("foreign") {
+        file.metadata.clear();
+        CHECK_THROWS_WITH(reopen(), Contains("not a texup model"));
+        CHECK_THROWS_WITH(parse_tensors(bytes_of("just some text, and no model")), Contains("not a safetensors"));
+    }
+    SECTION("from a later release") {
+        file.metadata["version"] = "2";
+        CHECK_THROWS_WITH(reopen(), Contains("version 2"));
+    }
+    SECTION("tensors that do not fit the shape") {
+        file.metadata["width"] = "5";
+        CHECK_THROWS_WITH(reopen(), Contains("input.weight") && Contains("shape"));
+    }
+}
