@@ -31,12 +31,21 @@ template <class T>
 T encode(float value) {
     if constexpr (std::is_integral_v<T>) {
         constexpr float top = std::numeric_limits<T>::max();
-        return static_cast<T>(std::min(top, std::max(0.0F, value * top + 0.5F)));  // NaN becomes 0
+        return static_cast<T>(static_cast<int>(std::min(top, std::max(0.0F, value * top + 0.5F))));  // NaN becomes 0
     } else if constexpr (std::is_same_v<T, Eigen::half>) {
         constexpr float top = 65504;
         return T(std::isfinite(value) ? std::clamp(value, -top, top) : value);
     } else {
         return value;
+    }
+}
+
+// A `Count` of 0 takes it from `channels`.
+template <class T, ptrdiff_t Count>
+void interleave(const T* __restrict rows, ptrdiff_t channels, ptrdiff_t width, T* __restrict texels) {
+    const ptrdiff_t count = Count > 0 ? Count : channels;
+    for (ptrdiff_t x = 0; x < width; ++x) {
+        for (ptrdiff_t c = 0; c < count; ++c) texels[x * count + c] = rows[c * width + x];
     }
 }
 
@@ -64,15 +73,15 @@ void store(const Planes& planes, Image& image, int x, int y) {
     const ptrdiff_t channels = image.channels;
     const int width = planes[0].width();
     with_type(image.depth, [&]<class T>(T) {
-        // Two loops, because the rounding vectorises and the interleaving does not.
-        std::vector<T> buffer(width);
-        T* const encoded = buffer.data();
+        // Two steps, because the rounding vectorises and the interleaving does not.
+        std::vector<T> encoded(channels * width);
         for (int row = 0; row < planes[0].height(); ++row) {
-            T* target = reinterpret_cast<T*>(image.row(y + row)) + x * channels;
             for (int c = 0; c < channels; ++c) {
-                std::transform(planes[c].row(row), planes[c].row(row) + width, encoded, encode<T>);
-                for (int i = 0; i < width; ++i) target[i * channels + c] = encoded[i];
+                std::transform(planes[c].row(row), planes[c].row(row) + width, &encoded[c * width], [](float value) { return encode<T>(value); });
             }
+            T* target = reinterpret_cast<T*>(image.row(y + row)) + x * channels;
+            const auto with = channels == 3 ? interleave<T, 3> : channels == 4 ? interleave<T, 4> : interleave<T, 0>;
+            with(encoded.data(), channels, width, target);
         }
     });
 }

@@ -55,26 +55,12 @@ void predict(Predictor predictor, const uint8_t* row, const uint8_t* above, ptrd
     });
 }
 
-Predictor best_predictor(const uint8_t* row, const uint8_t* above, ptrdiff_t step, std::span<uint8_t> scratch) {
-    constexpr std::array candidates{Predictor::up, Predictor::left, Predictor::average, Predictor::paeth};
-    std::array<uint32_t, candidates.size()> costs{};
-    for (size_t i = 0; i < candidates.size(); ++i) {
-        predict(candidates[i], row, above, step, scratch);
-        uint32_t cost = 0;
-        for (const uint8_t residual : scratch) cost += std::min(residual, static_cast<uint8_t>(-residual));
-        costs[i] = cost;
-    }
-    return candidates[std::ranges::min_element(costs) - costs.begin()];
-}
-
-// The band's rows as PNG stores them before compression. `index_bits` is 0 for direct colour.
-Bytes filtered(const Image& band, int index_bits) {
-    constexpr int rows_between_choices = 31;  // odd, as the two rows of a 2×2 can favour different predictors
+// The band's first `count` rows as PNG stores them before compression. `index_bits` is 0 for direct colour.
+Bytes filtered(const Image& band, int count, int index_bits, Predictor chosen) {
     const size_t size = index_bits ? (static_cast<size_t>(band.width) * index_bits + 7) / 8 : band.row_bytes();
     const auto step = static_cast<ptrdiff_t>(band.texel_bytes());
-    Bytes result((size + 1) * band.height), row(step + size), above = row;
-    Predictor predictor = index_bits ? Predictor::none : Predictor::left;  // the row above a band is not at hand
-    for (int y = 0; y < band.height; ++y, row.swap(above)) {
+    Bytes result((size + 1) * count), row(step + size), above = row;
+    for (int y = 0; y < count; ++y, row.swap(above)) {
         uint8_t* const stored = &row[step];
         if (index_bits) {
             pack_indices({band.row(y), band.row_bytes()}, index_bits, stored);
@@ -83,22 +69,23 @@ Bytes filtered(const Image& band, int index_bits) {
             for (size_t i = 0; band.depth == Depth::u16 && i < size; i += 2) std::swap(stored[i], stored[i + 1]);
         }
         const std::span residuals(&result[y * (size + 1) + 1], size);
-        if (!index_bits && y % rows_between_choices == 1)
-            predictor = best_predictor(stored, &above[step], step, residuals);
+        // The row above a band is not at hand.
+        const Predictor predictor = y == 0 ? std::min(chosen, Predictor::left) : chosen;
         result[y * (size + 1)] = static_cast<uint8_t>(predictor);
         predict(predictor, stored, &above[step], step, residuals);
     }
     return result;
 }
 
-Bytes deflated(Bytes& data, bool last) {
-    Bytes result(data.size() + data.size() / 8 + 1024), memory(ISAL_DEF_LVL2_DEFAULT);
+Bytes deflated(ByteView data, bool last) {
+    Bytes result(data.size() + data.size() / 8 + 1024);
+    thread_local Bytes memory(ISAL_DEF_LVL2_DEFAULT);
     const auto stream = std::make_unique<isal_zstream>();
     isal_deflate_stateless_init(stream.get());
     stream->level = 2;
     stream->level_buf = memory.data();
     stream->level_buf_size = static_cast<uint32_t>(memory.size());
-    stream->next_in = data.data();
+    stream->next_in = const_cast<uint8_t*>(data.data());
     stream->avail_in = static_cast<uint32_t>(data.size());
     stream->next_out = result.data();
     stream->avail_out = static_cast<uint32_t>(result.size());
@@ -107,6 +94,14 @@ Bytes deflated(Bytes& data, bool last) {
     if (isal_deflate_stateless(stream.get()) != COMP_OK) fail("PNG compression failed");
     result.resize(stream->total_out);
     return result;
+}
+
+// By trial on a few rows. The usual guess, the least sum of residuals, misses repeats and costs 4% in size.
+Predictor best_predictor(const Image& band) {
+    const auto trial = [&](Predictor predictor) {
+        return std::pair(deflated(filtered(band, std::min(band.height, 5), 0, predictor), true).size(), predictor);
+    };
+    return std::min({trial(Predictor::average), trial(Predictor::paeth), trial(Predictor::up)}).second;
 }
 
 void write_header(const Output& output, NewFile& file) {
@@ -159,7 +154,7 @@ void write_png(const Output& output, NewFile& file) {
     const RowSource source = stored_rows(output);
     uLong checksum = 1;
     for_each_band(source, RowOrder::top_down, [&](const Image& band, int first) {
-        Bytes rows = filtered(band, palette ? palette->bits : 0);
+        Bytes rows = filtered(band, band.height, palette ? palette->bits : 0, palette ? Predictor::none : best_predictor(band));
         Bytes data = deflated(rows, first + band.height == source.layout.height);
         if (first == 0) data.insert(data.begin(), {0x78, 0x01});
         return

@@ -21,15 +21,21 @@ EIGEN_ALWAYS_INLINE Packet load(const float* from) { return ploadu<Packet>(from)
 
 #define TEXUP_UNROLL _Pragma("GCC unroll 16")
 
+// A narrow layer is over in 250 cycles a block, where tests for what it does not have would show.
+enum class Extras { none, add, any };
+
 // Limited by the multiply-add units: each load feeds two of them.
-template <int Rows, int Vectors>
+template <int Rows, int Vectors, Extras With>
 EIGEN_ALWAYS_INLINE void multiply_block(const Product& p, ptrdiff_t row, ptrdiff_t column) {
     const ptrdiff_t corner = row * p.c_stride + column;
     Packet sums[Rows][Vectors];
     TEXUP_UNROLL for (ptrdiff_t r = 0; r < Rows; ++r) {
         TEXUP_UNROLL for (ptrdiff_t v = 0; v < Vectors; ++v) {
-            sums[r][v] = all(p.bias ? p.bias[row + r] : 0);
-            if (p.add) sums[r][v] = padd(sums[r][v], load(p.add + corner + r * p.c_stride + v * lanes));
+            sums[r][v] = all(With == Extras::any && p.bias ? p.bias[row + r] : 0);
+            if (With != Extras::none && (With == Extras::add || p.add)) {
+                const Packet addend = load(p.add + corner + r * p.c_stride + v * lanes);
+                sums[r][v] = With == Extras::add ? addend : padd(sums[r][v], addend);
+            }
         }
     }
     const float* a = p.a + row * p.a_row_step;
@@ -46,7 +52,7 @@ EIGEN_ALWAYS_INLINE void multiply_block(const Product& p, ptrdiff_t row, ptrdiff
         TEXUP_UNROLL for (ptrdiff_t v = 0; v < Vectors; ++v) {
             const ptrdiff_t at = corner + r * p.c_stride + v * lanes;
             Packet value = pmin(pmax(sums[r][v], all(p.low)), all(p.high));
-            if (p.gate) {
+            if (With == Extras::any && p.gate) {
                 const Packet gate = load(p.gate + at);
                 value = pand(value, pand(pcmp_lt(all(p.gate_low), gate), pcmp_lt(gate, all(p.gate_high))));
             }
@@ -55,20 +61,23 @@ EIGEN_ALWAYS_INLINE void multiply_block(const Product& p, ptrdiff_t row, ptrdiff
     }
 }
 
-template <int Vectors>
+template <int Vectors, Extras With>
 void multiply_columns(const Product& product, int column) {
     const Product p = product;  // a copy, which the stores cannot alias
     for (; column + Vectors * lanes <= p.columns; column += Vectors * lanes) {
         int row = 0;
-        for (; row + block_rows <= p.rows; row += block_rows) multiply_block<block_rows, Vectors>(p, row, column);
-        for (; row < p.rows; ++row) multiply_block<1, Vectors>(p, row, column);
+        for (; row + block_rows <= p.rows; row += block_rows) multiply_block<block_rows, Vectors, With>(p, row, column);
+        for (; row < p.rows; ++row) multiply_block<1, Vectors, With>(p, row, column);
     }
     if constexpr (Vectors > 1) {
-        if (column < p.columns) multiply_columns<Vectors - 1>(p, column);
+        if (column < p.columns) multiply_columns<Vectors - 1, With>(p, column);
     }
 }
 
-void multiply(const Product& product) { multiply_columns<block_vectors>(product, 0); }
+void multiply(const Product& p) {
+    if (p.bias || p.gate) return multiply_columns<block_vectors, Extras::any>(p, 0);
+    p.add ? multiply_columns<block_vectors, Extras::add>(p, 0) : multiply_columns<block_vectors, Extras::none>(p, 0);
+}
 
 template <int ARows, int BRows>
 void outer_block(const OuterProduct& p, ptrdiff_t a_row, ptrdiff_t b_row) {
@@ -172,8 +181,10 @@ EIGEN_ALWAYS_INLINE Packet local_reach(const Window& at, int x, int y) {
     return pmul(all(2), psub(high, pmin(pmin(at(0, 0), at(x, 0)), pmin(at(0, y), at(x, y)))));
 }
 
-void store_features(const Patches& p, const Window& at) {
-    const int reach = p.shape.window / 2;
+// A `Side` of 0 takes the window from the shape.
+template <int Side>
+EIGEN_ALWAYS_INLINE void store_features(const Patches& p, const Window& at) {
+    const int reach = (Side > 0 ? Side : p.shape.window) / 2;
     Packet mean = all(0);
     if (p.shape.form == Form::centred) {
         for (int y = -reach; y <= reach; ++y) {
@@ -189,12 +200,13 @@ void store_features(const Patches& p, const Window& at) {
     }
 }
 
-void prepare(const Patches& patches) {
+template <int Side>
+void prepare_as(const Patches& patches) {
     const Patches p = patches;
     const bool limited = p.shape.form == Form::centred;
     for (int column = 0; column < p.columns; column += lanes) {
-        const Window at{p.taps + p.side * p.side / 2, p.side, column};
-        store_features(p, at);
+        const Window at{p.taps + p.side * p.side / 2, Side > 0 ? Side : p.side, column};
+        store_features<Side>(p, at);
         const Limits limit = limited ? limits(at) : Limits{all(-HUGE_VALF), all(HUGE_VALF), all(HUGE_VALF)};
         TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner) {
             const auto in_row = [&](int y) {
@@ -211,6 +223,8 @@ void prepare(const Patches& patches) {
         }
     }
 }
+
+void prepare(const Patches& p) { p.shape.window == 5 ? prepare_as<5>(p) : prepare_as<0>(p); }
 
 }  // namespace
 

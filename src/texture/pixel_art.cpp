@@ -42,11 +42,11 @@ bool is_blend(const Color& from, const Color& middle, const Color& to) {
 
 struct Census {
     std::unordered_map<uint32_t, size_t> uses;
-    size_t pairs = 0, changes = 0, faint_changes = 0;  // between neighbours
+    size_t pairs = 0, changes = 0, faint_changes = 0;  // between neighbours, of which one shows
     size_t blends = 0;                                 // of one or two texels, between two flat runs
 
     void count_pair(const Color& a, const Color& b) {
-        ++pairs;
+        pairs += a[3] > 0 || b[3] > 0;
         changes += a != b;
         faint_changes += a != b && distance(a, b) <= 3;
     }
@@ -92,15 +92,16 @@ FlatColors find_flat_colors(const Image& image) {
     const auto of_changes = [&](size_t count) {
         return static_cast<double>(count) / static_cast<double>(census.changes);
     };
-    if (census.changes == 0 || census.crowding() > 0.5 || of_changes(census.faint_changes) > 0.5 ||
-        of_changes(census.blends) > 0.06) {
-        return FlatColors::no;
-    }
-    // A strip of animation frames is a sprite too.
-    const bool small =
-        std::max(image.width, image.height) <= sprite_side || std::min(image.width, image.height) <= sprite_side / 2;
-    if (small && colors <= std::clamp<size_t>(texels / 4, 2, 64)) return FlatColors::sprite;
+    if (census.changes == 0 || census.crowding() > 0.5 || of_changes(census.faint_changes) > 0.5) return FlatColors::no;
+    // By the shorter side, because a strip of animation frames is a sprite too. Shading in so few texels looks like
+    // antialiasing, so more of it is allowed.
+    const int side = std::min(image.width, image.height);
+    if (of_changes(census.blends) > (side <= 16 ? 0.2 : 0.06)) return FlatColors::no;
     const double flat = 1 - static_cast<double>(census.changes) / static_cast<double>(census.pairs);
+    const size_t most = std::clamp<size_t>(texels * 2 / 5, 2, side <= 16 ? 100 : 64);
+    // From 32 texels on, a photograph that was put on a palette is told by its lack of flat runs.
+    const bool drawn = side < 32 || colors <= 12 || flat >= 0.3;
+    if (colors <= most && drawn && (side <= 32 || std::max(image.width, image.height) <= sprite_side)) return FlatColors::sprite;
     return flat >= (colors <= 32 ? 0.7 : 0.9) ? FlatColors::areas : FlatColors::no;
 }
 
