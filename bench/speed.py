@@ -119,8 +119,8 @@ def onnx_seconds(side: int) -> float:
 
 
 def network() -> None:
-    run("cmake", "--build", TEXUP.parent, "--target", "texup_bench")
-    rates = json.loads(run(TEXUP.parent / "texup_bench"))
+    run("cmake", "--build", TEXUP.parent, "--target", "texup_bench_kernel")
+    rates = json.loads(run(TEXUP.parent / "texup_bench_kernel"))
     one, every = rates["one"], rates["all"]
     row("the network alone, 2048² RGB", 2048**2 * 8928 / every["sharp"] / 1e9, "ONNX Runtime", onnx_seconds(2048))
     for name in ("sharp", "paper"):

@@ -24,6 +24,9 @@ Command add_compare(CLI::App& app);
 Command add_evaluate(CLI::App& app);
 Command add_train(CLI::App& app);
 Command add_models(CLI::App& app);
+Command add_devices(CLI::App& app);
+Command add_export(CLI::App& app);
+Command add_preview(CLI::App& app);
 Command add_completion(CLI::App& app);
 Command add_manual(CLI::App& app);
 

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "batch/run.hpp"
 #include "console.hpp"
+#include "gpu/gpu.hpp"
 #include "io/dds/format.hpp"
 #include "io/write.hpp"
 #include "report/formats.hpp"
@@ -13,7 +14,7 @@ struct UpscaleOptions {
     Request request;
     std::string model;
     Path list;
-    bool json = false, quiet = false, verbose = false;
+    bool gpu = false, json = false, quiet = false, verbose = false;
 };
 
 std::vector<Path> read_list(const Path& list) {
@@ -52,6 +53,7 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     if (request.inputs.empty() && options.list.empty())
         fail<UsageError>("name a file or a folder to upscale; --help shows examples");
     if (!options.model.empty()) request.settings.model = named_model(options.model);
+    if (options.gpu) request.settings.gpu = about("--device gpu", [] { return std::make_shared<Gpu>(); });
     if (!options.list.empty()) request.listed = read_list(options.list);
     for (const ConfigFile::Section& section : config.globs()) request.rules.push_back(rule_from(section));
     const Plan plan = make_plan(request);
@@ -149,6 +151,11 @@ Command add_upscale(CLI::App& app, const ConfigFile& config) {
     add_overwrite(command, request.existing, "Replace existing files");
     add_format_options(command, request);
     add_folder_options(command, *options);
+    add_parsed(command, "--device", "cpu|gpu", "Where the network runs (default: cpu)",
+               [&gpu = options->gpu](const std::string& text) {
+                   if (text != "cpu" && text != "gpu") fail("'{}' is not one of cpu|gpu", text);
+                   gpu = text == "gpu";
+               });
     add_threads(command);
     command.add_flag("--json", options->json, "Print the result for each file as JSON");
     command.add_flag("-v,--verbose", options->verbose, "Say what was chosen for each file, and why");

@@ -10,7 +10,6 @@ add_custom_command(
     DEPENDS texup)
 add_custom_target(texup_manual ALL DEPENDS ${generated}/texup.1)
 
-set(module_folder ${CMAKE_INSTALL_LIBDIR}/texup)
 file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${module_folder})
 set_target_properties(texup PROPERTIES INSTALL_RPATH "$ORIGIN/${to_modules}")
 install(TARGETS texup)

@@ -1,3 +1,9 @@
+# The GPU module's own source, on the CPU. With this folder in LD_LIBRARY_PATH, it is the module that gets loaded.
+add_library(texup_gpu_emulated MODULE EXCLUDE_FROM_ALL gpu/emulated.cpp)
+target_link_libraries(texup_gpu_emulated PRIVATE texup_options)
+target_compile_options(texup_gpu_emulated PRIVATE -O1)
+set_target_properties(texup_gpu_emulated PROPERTIES OUTPUT_NAME texup-gpu LIBRARY_OUTPUT_DIRECTORY emulated)
+
 find_package(Catch2 2.13 QUIET)
 if(NOT Catch2_FOUND)
     message(STATUS "Catch2 2.13 was not found, so the unit tests are left out")
@@ -7,6 +13,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(texup_tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(texup_tests PRIVATE texup_files Catch2::Catch2)
+add_dependencies(texup_tests texup_gpu_emulated texup_gpu_check)
 target_compile_definitions(texup_tests PRIVATE TEXUP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_compile_options(texup_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>)
 set_target_properties(texup_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -26,6 +26,7 @@ std::string options_hash(const Job& job, const Request& request) {
         settings.filter  ? ""
         : settings.model ? settings.model->hash
                          : default_models_hash());
+    add("device", settings.gpu != nullptr, "gpu");
     add_choice("filter", settings.filter);
     add_choice("kind", settings.kind);
     add_choice("edge-x", settings.edge_x);

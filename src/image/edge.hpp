@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "api/texup/types.hpp"
+
 namespace texup {
 
-// What lies beyond the border. `mirror` repeats the border texel, as a GPU's mirrored repeat does.
-enum class Edge { mirror, wrap, clamp };
 constexpr auto names(Edge) { return std::array{"mirror", "wrap", "clamp"}; }
 
 struct Edges {

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "api/texup/types.hpp"
 #include "image/image.hpp"
 
 namespace texup {
 
-// Bicubic is Catmull-Rom, and Lanczos has three lobes. Nearest is the box filter when it reduces.
-enum class Filter { nearest, bilinear, bicubic, lanczos };
 constexpr auto names(Filter) { return std::array{"nearest", "bilinear", "bicubic", "lanczos"}; }
 
 // How many source texels the filter needs on each side of the one that it enlarges.

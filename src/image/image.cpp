@@ -77,7 +77,8 @@ void store(const Planes& planes, Image& image, int x, int y) {
         std::vector<T> encoded(channels * width);
         for (int row = 0; row < planes[0].height(); ++row) {
             for (int c = 0; c < channels; ++c) {
-                std::transform(planes[c].row(row), planes[c].row(row) + width, &encoded[c * width], [](float value) { return encode<T>(value); });
+                std::transform(planes[c].row(row), planes[c].row(row) + width, &encoded[c * width],
+                               [](float value) { return encode<T>(value); });
             }
             T* target = reinterpret_cast<T*>(image.row(y + row)) + x * channels;
             const auto with = channels == 3 ? interleave<T, 3> : channels == 4 ? interleave<T, 4> : interleave<T, 0>;

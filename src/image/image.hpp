@@ -4,13 +4,13 @@
 #include <functional>
 #include <vector>
 
+#include "api/texup/types.hpp"
 #include "base/zeroed.hpp"
 #include "image/edge.hpp"
 #include "image/plane.hpp"
 
 namespace texup {
 
-enum class Depth { u8, u16, f16, f32 };
 constexpr auto names(Depth) { return std::array{"8-bit", "16-bit", "half", "float"}; }
 constexpr bool is_float(Depth depth) { return depth == Depth::f16 || depth == Depth::f32; }
 constexpr size_t bytes_per_value(Depth depth) { return depth == Depth::u8 ? 1 : depth == Depth::f32 ? 4 : 2; }

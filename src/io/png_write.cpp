@@ -154,7 +154,8 @@ void write_png(const Output& output, NewFile& file) {
     const RowSource source = stored_rows(output);
     uLong checksum = 1;
     for_each_band(source, RowOrder::top_down, [&](const Image& band, int first) {
-        Bytes rows = filtered(band, band.height, palette ? palette->bits : 0, palette ? Predictor::none : best_predictor(band));
+        Bytes rows =
+            filtered(band, band.height, palette ? palette->bits : 0, palette ? Predictor::none : best_predictor(band));
         Bytes data = deflated(rows, first + band.height == source.layout.height);
         if (first == 0) data.insert(data.begin(), {0x78, 0x01});
         return

@@ -64,25 +64,32 @@ void forward(const Model& model, const Kernels& kernels, std::span<const float* 
     }
 }
 
-Planes enlarge(const Planes& source, int colors, const Model& model, const Kernels& kernels) {
-    const int margin = halo(model.shape);
-    const Plane blank(2 * (source[0].width() - 2 * margin), 2 * (source[0].height() - 2 * margin));
-    Planes result(source.size(), blank);
-    Activations activations(model, kernels.strip);
+Planes enlarge_groups(const Planes& source, int colors, const Shape& shape, const GroupEnlarger& enlarge_group) {
+    const int width = 2 * (source[0].width() - 2 * halo(shape)), height = 2 * (source[0].height() - 2 * halo(shape));
+    Planes result(source.size());
+    for (Plane& plane : result) plane = Plane(width, height);
     for (size_t c = 0; c < source.size(); ++c) {
         const Plane* plane = &source[c];
-        if (channels(model.shape) == 1) {
-            enlarge_together(std::array{plane}, {&result[c], 1}, model, kernels, activations);
+        if (channels(shape) == 1) {
+            enlarge_group(std::array{plane}, {&result[c], 1});
         } else if (c == 0 && colors == 3) {
-            enlarge_together(std::array{plane, plane + 1, plane + 2}, {result.data(), 3}, model, kernels, activations);
+            enlarge_group(std::array{plane, plane + 1, plane + 2}, {result.data(), 3});
             c += 2;
         } else {
-            Planes rgb(3, blank);
-            enlarge_together(std::array{plane, plane, plane}, rgb, model, kernels, activations);
-            for (size_t i = 0; i < blank.size(); ++i) result[c][i] = (rgb[0][i] + rgb[1][i] + rgb[2][i]) / 3;
+            Planes rgb(3, result[c]);
+            enlarge_group(std::array{plane, plane, plane}, rgb);
+            for (size_t i = 0; i < result[c].size(); ++i) result[c][i] = (rgb[0][i] + rgb[1][i] + rgb[2][i]) / 3;
         }
     }
     return result;
+}
+
+Planes enlarge(const Planes& source, int colors, const Model& model, const Kernels& kernels) {
+    Activations activations(model, kernels.strip);
+    return enlarge_groups(source, colors, model.shape,
+                          [&](std::span<const Plane* const> group, std::span<Plane> target) {
+                              enlarge_together(group, target, model, kernels, activations);
+                          });
 }
 
 }  // namespace texup

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "image/plane.hpp"
@@ -24,8 +25,14 @@ struct Activations {
 // `taps` has (2 * halo + 1)² pointers for each of the model's channels, as Patches describes.
 void forward(const Model& model, const Kernels& kernels, std::span<const float* const> taps, Activations& activations);
 
-// Doubles all but a margin of halo(model.shape) texels. A model that takes three channels gets the first `colors`
-// together if they are three, and every other plane as grey.
+// Doubles as many planes as the model takes at once, less a margin of halo(shape) texels.
+using GroupEnlarger = std::function<void(std::span<const Plane* const> source, std::span<Plane> target)>;
+
+// Doubles any number of planes. A model that takes three channels gets the first `colors` together if they are three,
+// and every other plane as grey.
+Planes enlarge_groups(const Planes& source, int colors, const Shape& shape, const GroupEnlarger& enlarge_group);
+
+// The same on the CPU.
 Planes enlarge(const Planes& source, int colors, const Model& model, const Kernels& kernels = active_kernels());
 
 }  // namespace texup

@@ -5,6 +5,8 @@
 
 #include <Eigen/Core>
 
+#include "network/patch.hpp"
+
 namespace texup {
 namespace {
 
@@ -18,8 +20,6 @@ constexpr int block_vectors = lanes == 16 ? 4 : 3;
 
 EIGEN_ALWAYS_INLINE Packet all(float value) { return pset1<Packet>(value); }
 EIGEN_ALWAYS_INLINE Packet load(const float* from) { return ploadu<Packet>(from); }
-
-#define TEXUP_UNROLL _Pragma("GCC unroll 16")
 
 // A narrow layer is over in 250 cycles a block, where tests for what it does not have would show.
 enum class Extras { none, add, any };
@@ -110,126 +110,77 @@ void multiply_outer(const OuterProduct& p) {
     for (; a_row < p.a_rows; ++a_row) outer_rows<1>(p, a_row);
 }
 
-// A vector of patches, addressed from their middle texel.
+// A packet with the operators that patch.hpp uses.
+struct Vector {
+    Packet packet;
+
+    Vector() = default;
+    Vector(Packet value) : packet(value) {}
+    Vector(float value) : packet(all(value)) {}
+
+    friend Vector operator+(Vector a, Vector b) { return padd(a.packet, b.packet); }
+    friend Vector operator-(Vector a, Vector b) { return psub(a.packet, b.packet); }
+    friend Vector operator*(Vector a, Vector b) { return pmul(a.packet, b.packet); }
+    friend Vector lesser(Vector a, Vector b) { return pmin(a.packet, b.packet); }
+    friend Vector greater(Vector a, Vector b) { return pmax(a.packet, b.packet); }
+    friend Vector magnitude(Vector a) { return pabs(a.packet); }
+};
+
+// A vector of patches, loaded once: the stores that follow could alias the planes.
+template <int Side>
 struct Window {
-    const float* const* middle;
-    ptrdiff_t side, column;
+    using Value = Vector;
+    Vector texels[Side][Side];
 
-    EIGEN_ALWAYS_INLINE Packet operator()(int x, int y) const { return load(middle[y * side + x] + column); }
+    EIGEN_ALWAYS_INLINE Window(const Patches& p, int column) {
+        TEXUP_UNROLL for (int i = 0; i < Side * Side; ++i) texels[i / Side][i % Side] = load(p.taps[i] + column);
+    }
+    EIGEN_ALWAYS_INLINE Vector operator()(int x, int y) const { return texels[y + Side / 2][x + Side / 2]; }
 };
 
-// The value a quarter of a texel from at(0), towards at(direction).
-template <class At>
-EIGEN_ALWAYS_INLINE Packet interpolate(Base base, int direction, At at) {
-    const Packet middle = at(0);
-    const auto towards = [&](int step) { return psub(at(step * direction), middle); };
-    if (base == Base::bilinear) return pmadd(all(0.25F), towards(1), middle);
-    const Packet sum = pmadd(all(29.0F / 128), towards(1), middle);
-    return pmadd(all(-9.0F / 128), towards(-1), pmadd(all(-3.0F / 128), towards(2), sum));
-}
-
-// The three highest and the three lowest of the values added.
-struct Extremes {
-    Packet top[3], bottom[3];
-    int count = 0;
-
-    EIGEN_ALWAYS_INLINE void add(Packet value) {
-        Packet up = value, down = value;
-        TEXUP_UNROLL for (int rank = 0; rank < 3; ++rank) {
-            if (rank > count) break;
-            const Packet high = rank < count ? top[rank] : up, low = rank < count ? bottom[rank] : down;
-            top[rank] = pmax(high, up);
-            bottom[rank] = pmin(low, down);
-            up = pmin(high, up);
-            down = pmax(low, down);
-        }
-        ++count;
-    }
-
-    // A result may pass an extreme only as far as that stands out from the third in rank. So grain keeps its peaks,
-    // and a flat area beside an edge gets no halo.
-    EIGEN_ALWAYS_INLINE Packet ceiling() const { return pmadd(all(2), psub(top[0], top[2]), top[0]); }
-    EIGEN_ALWAYS_INLINE Packet floor() const { return pmadd(all(2), psub(bottom[0], bottom[2]), bottom[0]); }
-};
-
-struct Limits {
-    Packet low, high, reach;
-};
-
-EIGEN_ALWAYS_INLINE Limits limits(const Window& at) {
-    Extremes extremes;
-    TEXUP_UNROLL for (int i = 0; i < 9; ++i) extremes.add(at(i % 3 - 1, i / 3 - 1));
-    const Packet low = extremes.floor(), high = extremes.ceiling();
-    // Across a soft diagonal edge, the 3×3 holds only one texel of each flat area.
-    TEXUP_UNROLL for (int i = 0; i < 9; ++i) {
-        if (i != 4) extremes.add(at(i % 3 * 2 - 2, i / 3 * 2 - 2));
-    }
-    // A result may leave the base only as far as the window bends by more than 16-bit rounding, so ramps stay exact.
-    const auto change = [](Packet a, Packet b, Packet c, Packet d) { return pabs(psub(psub(a, b), psub(c, d))); };
-    Packet bend = change(at(1, 1), at(-1, 1), at(1, -1), at(-1, -1));
-    TEXUP_UNROLL for (int i = -1; i <= 1; ++i) {
-        bend = padd(bend, change(at(i + 1, 0), at(i, 0), at(i, 0), at(i - 1, 0)));
-        bend = padd(bend, change(at(0, i + 1), at(0, i), at(0, i), at(0, i - 1)));
-    }
-    return {pmax(low, extremes.floor()), pmin(high, extremes.ceiling()),
-            pmax(all(0), pmadd(all(0.5F), bend, all(-0x1p-14F)))};
-}
-
-// Nor may it leave the base by more than twice the range of the four texels round it, so no ripple enters a flat area.
-EIGEN_ALWAYS_INLINE Packet local_reach(const Window& at, int x, int y) {
-    const Packet high = pmax(pmax(at(0, 0), at(x, 0)), pmax(at(0, y), at(x, y)));
-    return pmul(all(2), psub(high, pmin(pmin(at(0, 0), at(x, 0)), pmin(at(0, y), at(x, y)))));
-}
-
-// A `Side` of 0 takes the window from the shape.
-template <int Side>
-EIGEN_ALWAYS_INLINE void store_features(const Patches& p, const Window& at) {
-    const int reach = (Side > 0 ? Side : p.shape.window) / 2;
-    Packet mean = all(0);
-    if (p.shape.form == Form::centred) {
-        for (int y = -reach; y <= reach; ++y) {
-            Packet sum = all(0);
-            for (int x = -reach; x <= reach; ++x) sum = padd(sum, at(x, y));
-            mean = padd(mean, sum);
-        }
-        mean = pmul(mean, all(1.0F / static_cast<float>(p.shape.window * p.shape.window)));
-    }
-    float* feature = p.features + at.column;
-    for (int y = -reach; y <= reach; ++y) {
-        for (int x = -reach; x <= reach; ++x, feature += p.columns) pstoreu(feature, psub(at(x, y), mean));
-    }
-}
-
-template <int Side>
+// Limited by the two units that add and compare.
+template <int Side, bool Centred>
 void prepare_as(const Patches& patches) {
     const Patches p = patches;
-    const bool limited = p.shape.form == Form::centred;
+    const int window = p.shape.window;
     for (int column = 0; column < p.columns; column += lanes) {
-        const Window at{p.taps + p.side * p.side / 2, Side > 0 ? Side : p.side, column};
-        store_features<Side>(p, at);
-        const Limits limit = limited ? limits(at) : Limits{all(-HUGE_VALF), all(HUGE_VALF), all(HUGE_VALF)};
+        const Window<Side> at(p, column);
+        const Vector mean = !Centred         ? 0.0F
+                            : window == Side ? patch::window_mean(at, Side)
+                                             : patch::window_mean(at, window);
+        float* feature = p.features + column;
+        TEXUP_UNROLL for (int i = 0; i < Side * Side; ++i) {
+            const int x = i % Side - Side / 2, y = i / Side - Side / 2;
+            if (2 * x > window || -2 * x > window || 2 * y > window || -2 * y > window) continue;
+            pstoreu(feature, (at(x, y) - mean).packet);
+            feature += p.columns;
+        }
+        const patch::Limiter limiter(at);
         TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner) {
-            const auto in_row = [&](int y) {
-                return interpolate(p.shape.base, corner % 2 * 2 - 1, [&](int x) { return at(x, y); });
-            };
-            const Packet base =
-                p.shape.base == Base::none ? all(0) : interpolate(p.shape.base, corner / 2 * 2 - 1, in_row);
-            const Packet reach =
-                limited ? pmin(limit.reach, local_reach(at, corner % 2 * 2 - 1, corner / 2 * 2 - 1)) : limit.reach;
-            const int index = corner * p.columns + column;
-            pstoreu(p.base + index, base);
-            pstoreu(p.low + index, pmax(limit.low, psub(base, reach)));
-            pstoreu(p.high + index, pmin(limit.high, padd(base, reach)));
+            const int x = corner % 2 * 2 - 1, y = corner / 2 * 2 - 1, index = corner * p.columns + column;
+            const Vector base = patch::base_value(at, p.shape.base, x, y);
+            const patch::Bounds<Vector> bounds =
+                Centred ? limiter.bounds(at, base, x, y) : patch::Bounds<Vector>{-HUGE_VALF, HUGE_VALF};
+            pstoreu(p.base + index, base.packet);
+            pstoreu(p.low + index, bounds.low.packet);
+            pstoreu(p.high + index, bounds.high.packet);
         }
     }
 }
 
-void prepare(const Patches& p) { p.shape.window == 5 ? prepare_as<5>(p) : prepare_as<0>(p); }
+template <int Side>
+void prepare_side(const Patches& p) {
+    if constexpr (Side < max_window) {
+        if (p.side > Side) return prepare_side<Side + 2>(p);
+    }
+    p.shape.form == Form::centred ? prepare_as<Side, true>(p) : prepare_as<Side, false>(p);
+}
 
 }  // namespace
 
 namespace TEXUP_ISA {
-extern const Kernels kernels{EIGEN_MAKESTRING(TEXUP_ISA), lanes == 16 ? 64 : 48, multiply, multiply_outer, prepare};
+extern const Kernels kernels{EIGEN_MAKESTRING(TEXUP_ISA), lanes == 16 ? 64 : 48, multiply, multiply_outer,
+                             prepare_side<5>};
 }
 
 }  // namespace texup

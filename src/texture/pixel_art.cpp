@@ -101,7 +101,8 @@ FlatColors find_flat_colors(const Image& image) {
     const size_t most = std::clamp<size_t>(texels * 2 / 5, 2, side <= 16 ? 100 : 64);
     // From 32 texels on, a photograph that was put on a palette is told by its lack of flat runs.
     const bool drawn = side < 32 || colors <= 12 || flat >= 0.3;
-    if (colors <= most && drawn && (side <= 32 || std::max(image.width, image.height) <= sprite_side)) return FlatColors::sprite;
+    if (colors <= most && drawn && (side <= 32 || std::max(image.width, image.height) <= sprite_side))
+        return FlatColors::sprite;
     return flat >= (colors <= 32 ? 0.7 : 0.9) ? FlatColors::areas : FlatColors::no;
 }
 

@@ -133,6 +133,7 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
     };
     treatment.scale = settings.scale;
     treatment.key = settings.key;
+    treatment.gpu = settings.gpu;
     treatment.non_finite = describe_non_finite(image);
     treatment.kind = decide("kind", settings.kind, [&] { return choose_kind(evidence); });
     if (image.has_alpha)

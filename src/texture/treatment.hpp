@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "api/texup/types.hpp"
 #include "image/filter.hpp"
 #include "network/model.hpp"
 #include "texture/hints.hpp"
@@ -10,12 +11,11 @@
 
 namespace texup {
 
-enum class Kind { color, normal, data, pixel };
 constexpr auto names(Kind) { return std::array{"color", "normal", "data", "pixel"}; }
 
-// Coverage says how much of the colour shows. Data is one more channel.
-enum class AlphaUse { coverage, data };
 constexpr auto names(AlphaUse) { return std::array{"coverage", "data"}; }
+
+class Gpu;
 
 using Key = std::array<uint8_t, 3>;
 
@@ -30,6 +30,7 @@ struct Settings {
     int scale = 2;
     std::optional<Filter> filter;  // in place of the network
     std::shared_ptr<const NamedModel> model;
+    std::shared_ptr<Gpu> gpu;  // runs the network, if set
     std::optional<Kind> kind;
     std::optional<Edge> edge_x, edge_y;
     std::optional<AlphaUse> alpha;
@@ -51,6 +52,7 @@ struct Treatment {
     AlphaUse alpha = AlphaUse::data;
     std::optional<Key> key;
     std::shared_ptr<const NamedModel> model;  // if empty, `filter` does the work
+    std::shared_ptr<Gpu> gpu;
     Filter filter = Filter::nearest;
     bool hdr = false;
     std::optional<NormalLength> normal_length;

@@ -1,5 +1,6 @@
 #include "texture/upscaler.hpp"
 
+#include "gpu/gpu.hpp"
 #include "network/forward.hpp"
 #include "texture/alpha.hpp"
 #include "texture/repair.hpp"
@@ -67,10 +68,13 @@ Planes Upscaler::doubled(const Planes& planes, bool again) const {
     Planes compressed = lit > 0 ? planes : Planes{};
     for (int c = 0; c < lit; ++c) compress_light(compressed[c]);
     const Planes& input = lit > 0 ? compressed : planes;
-    Planes result = enlarge(input, source_.colors, model);
+    const auto network = [&](const Planes& source, int colors) {
+        return treatment_.gpu ? treatment_.gpu->enlarge(source, colors, model) : enlarge(source, colors, model);
+    };
+    Planes result = network(input, source_.colors);
     // OpenGL and DirectX differ in the sign of green. The mean of both readings treats them alike.
     if (treatment_.kind == Kind::normal && source_.colors == 3 && channels(model.shape) == 1) {
-        mix(result[1], inverted(std::move(enlarge({inverted(input[1])}, 1, model)[0])), 0.5F);
+        mix(result[1], inverted(std::move(network({inverted(input[1])}, 1)[0])), 0.5F);
     }
     // The network expects the blur of a reduction, and its own output has less. Full strength would sharpen twice.
     for (size_t c = 0; again && c < result.size(); ++c) {
@@ -140,7 +144,8 @@ Planes Upscaler::tile(Rect rect) const {
 
 RowSource Upscaler::rows() const {
     return {layout_, [self = *this](int first, int count) {
-                constexpr int tile_width = 512;  // of the result; with a band's rows, a tile stays in L2
+                // Of the result. With a band's rows, a tile stays in the CPU's L2, or is enough to fill a GPU.
+                const int tile_width = self.treatment_.gpu ? 16384 : 512;
                 const int scale = self.treatment_.scale;
                 Image band(self.layout_.resized(self.layout_.width, count));
                 for (int x = 0; x < band.width; x += tile_width) {

@@ -44,6 +44,11 @@ void for_each_output(const Model& model, std::span<const Run> runs, std::span<Pl
     }
 }
 
+// Soft input has the most grain to get back. On compressed input, LPIPS would reward sharpening the artefacts.
+float perceptual_share(Reduction reduction) {
+    return reduction == Reduction::bicubic ? 1 : reduction >= Reduction::jpeg90 ? 0 : 0.3F;
+}
+
 }  // namespace
 
 double Backprop::run(const Model& model, std::span<const Crop> crops, const Objective& objective, const Lpips* lpips) {
@@ -75,9 +80,8 @@ double Backprop::run(const Model& model, std::span<const Crop> crops, const Obje
 
     double loss = 0;
     for (size_t i = 0; i < crops.size(); ++i) {
-        // LPIPS would reward sharpening compression's artefacts into something like grain.
         Objective own = objective;
-        if (crops[i].compressed) own.perceptual *= 0.25F;
+        own.perceptual *= perceptual_share(crops[i].reduction);
         loss += crop_loss(crops[i].target, outputs[i], own, lpips, slopes[i]);
     }
 

@@ -28,7 +28,7 @@ Dataset load_dataset(const std::vector<Path>& files, const std::vector<Path>& va
 struct Crop {
     Planes input;  // with the model's halo
     Planes target;
-    bool compressed = false;
+    Reduction reduction = Reduction::box;
 };
 
 // From a random place in a random example, flipped and turned at random.

@@ -1,6 +1,6 @@
 #include "io/oiio/module.hpp"
 
-#include "texup_export.h"
+#include "api/texup/export.hpp"
 
 namespace texup {
 

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(texup_example CXX)
+find_package(texup 0.1 REQUIRED)
+add_executable(example main.cpp)
+target_link_libraries(example PRIVATE texup::texup)

@@ -1,0 +1,34 @@
+#include "gpu/gpu.hpp"
+
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "network/forward.hpp"
+
+namespace texup {
+namespace {
+
+const GpuModule& load_module() {
+    return *static_cast<const GpuModule*>(about("no GPU module, which -DTEXUP_GPU=hip or cuda builds",
+                                                [] { return module_symbol("texup-gpu", "texup_gpu"); }));
+}
+
+}  // namespace
+
+Gpu::Gpu() : module_(load_module()) {
+    std::string why;
+    devices_ = module_.devices(why);
+    if (devices_.empty()) fail("no GPU device for the {} module: {}", module_.runtime, why);
+}
+
+Planes Gpu::enlarge(const Planes& source, int colors, const Model& model) {
+    std::unique_lock lock(mutex_);
+    auto idle = idle_.extract(&model);
+    lock.unlock();
+    GpuStream stream = idle ? std::move(idle.mapped()) : module_.open(model);
+    Planes result = enlarge_groups(source, colors, model.shape, stream);
+    lock.lock();
+    idle_.emplace(&model, std::move(stream));
+    return result;
+}
+
+}  // namespace texup

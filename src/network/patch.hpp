@@ -1,0 +1,127 @@
+#pragma once
+
+#include "network/shape.hpp"
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#define TEXUP_PATCH __host__ __device__ inline __attribute__((always_inline))
+#define TEXUP_UNROLL _Pragma("unroll")
+#elif defined(__GNUC__)
+#define TEXUP_PATCH inline __attribute__((always_inline))
+#define TEXUP_UNROLL _Pragma("GCC unroll 32")
+#else
+#define TEXUP_PATCH inline
+#define TEXUP_UNROLL
+#endif
+
+// The arithmetic round the layers, once for the CPU and the GPU. at(x, y) gives the texel at that offset from the
+// patch's middle: a float, or a vector of them with the same operators.
+namespace texup::patch {
+
+TEXUP_PATCH float lesser(float a, float b) { return b < a ? b : a; }
+TEXUP_PATCH float greater(float a, float b) { return b > a ? b : a; }
+TEXUP_PATCH float magnitude(float a) { return a < 0 ? -a : a; }
+
+// What the centred form takes from each texel of its window.
+template <class At>
+TEXUP_PATCH auto window_mean(const At& at, int window) {
+    using Value = decltype(at(0, 0));
+    Value total = 0.0F;
+    for (int y = -window / 2; y <= window / 2; ++y) {
+        Value row = 0.0F;
+        for (int x = -window / 2; x <= window / 2; ++x) row = row + at(x, y);
+        total = total + row;
+    }
+    return total * Value(1.0F / static_cast<float>(window * window));
+}
+
+// A quarter of a texel from `middle` towards `next`. Differences from the middle keep a flat area exact.
+template <class Value>
+TEXUP_PATCH Value catmull_rom(Value before, Value middle, Value next, Value after) {
+    return middle + Value(29.0F / 128) * (next - middle) - Value(9.0F / 128) * (before - middle) -
+           Value(3.0F / 128) * (after - middle);
+}
+
+template <class Value>
+TEXUP_PATCH Value linear(Value middle, Value next) {
+    return middle + Value(0.25F) * (next - middle);
+}
+
+// (x, y) is ±1 each, and points to a quarter of the texel.
+template <class At>
+TEXUP_PATCH auto base_value(const At& at, Base base, int x, int y) -> decltype(at(0, 0)) {
+    if (base == Base::none) return 0.0F;
+    if (base == Base::bilinear) return linear(linear(at(0, 0), at(x, 0)), linear(at(0, y), at(x, y)));
+    decltype(at(0, 0)) rows[4];
+    TEXUP_UNROLL for (int i = -1; i <= 2; ++i) rows[i + 1] =
+        catmull_rom(at(-x, i * y), at(0, i * y), at(x, i * y), at(2 * x, i * y));
+    return catmull_rom(rows[0], rows[1], rows[2], rows[3]);
+}
+
+// The three highest and the three lowest of the values added.
+template <class Value>
+struct Extremes {
+    Value top[3], bottom[3];
+    int count = 0;
+
+    TEXUP_PATCH void add(Value value) {
+        Value up = value, down = value;
+        TEXUP_UNROLL for (int rank = 0; rank < 3; ++rank) {
+            if (rank > count) break;
+            const Value high = rank < count ? top[rank] : up, low = rank < count ? bottom[rank] : down;
+            top[rank] = rank < count ? greater(high, up) : up;
+            bottom[rank] = rank < count ? lesser(low, down) : down;
+            up = lesser(high, up);
+            down = greater(low, down);
+        }
+        ++count;
+    }
+
+    // A result may pass an extreme only as far as that stands out from the third in rank. So grain keeps its peaks,
+    // and a flat area beside an edge gets no halo.
+    TEXUP_PATCH Value ceiling() const { return top[0] + Value(2.0F) * (top[0] - top[2]); }
+    TEXUP_PATCH Value floor() const { return bottom[0] + Value(2.0F) * (bottom[0] - bottom[2]); }
+};
+
+template <class Value>
+struct Bounds {
+    Value low, high;
+};
+
+// The centred form's limits on its result.
+template <class At>
+class Limiter {
+public:
+    using Value = typename At::Value;
+
+    TEXUP_PATCH explicit Limiter(const At& at) {
+        Extremes<Value> extremes;
+        TEXUP_UNROLL for (int i = 0; i < 9; ++i) extremes.add(at(i % 3 - 1, i / 3 - 1));
+        range_ = {extremes.floor(), extremes.ceiling()};
+        // Across a soft diagonal edge, the 3×3 holds only one texel of each flat area.
+        TEXUP_UNROLL for (int i = 0; i < 9; ++i) {
+            if (i != 4) extremes.add(at(i % 3 * 2 - 2, i / 3 * 2 - 2));
+        }
+        range_ = {greater(range_.low, extremes.floor()), lesser(range_.high, extremes.ceiling())};
+        // It may leave the base only as far as the window bends by more than 16-bit rounding, so ramps stay exact.
+        Value bend = magnitude((at(1, 1) - at(-1, 1)) - (at(1, -1) - at(-1, -1)));
+        TEXUP_UNROLL for (int i = -1; i <= 1; ++i) {
+            bend = bend + (magnitude((at(i + 1, 0) - at(i, 0)) - (at(i, 0) - at(i - 1, 0))) +
+                           magnitude((at(0, i + 1) - at(0, i)) - (at(0, i) - at(0, i - 1))));
+        }
+        reach_ = greater(Value(0.0F), Value(0.5F) * bend - Value(0x1p-14F));
+    }
+
+    // Nor by more than twice the range of the four texels round that quarter, so no ripple enters a flat area.
+    TEXUP_PATCH Bounds<Value> bounds(const At& at, Value base, int x, int y) const {
+        const Value high = greater(greater(at(0, 0), at(x, 0)), greater(at(0, y), at(x, y)));
+        const Value low = lesser(lesser(at(0, 0), at(x, 0)), lesser(at(0, y), at(x, y)));
+        const Value reach = lesser(reach_, Value(2.0F) * (high - low));
+        return {greater(range_.low, base - reach), lesser(range_.high, base + reach)};
+    }
+
+private:
+    Bounds<Value> range_;
+    Value reach_;
+};
+
+}  // namespace texup::patch

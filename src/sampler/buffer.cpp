@@ -1,0 +1,50 @@
+#include "sampler/buffer.hpp"
+
+#include "base/error.hpp"
+#include "texture/upscaler.hpp"
+
+namespace texup {
+
+Image image_of(const TextureView& view) {
+    constexpr int max_side = 1 << 20;
+    if (!view.texels || std::min(view.width, view.height) < 1 || std::max(view.width, view.height) > max_side ||
+        view.channels < 1 || view.channels > 4) {
+        fail("a texture needs texels, sides from 1 to {}, and 1 to 4 channels", max_side);
+    }
+    const bool has_alpha = view.channels % 2 == 0;
+    Image image(Layout{view.width, view.height, view.channels, view.depth, view.channels - has_alpha, has_alpha,
+                       has_alpha && view.premultiplied});
+    const size_t stride = view.row_bytes == 0 ? image.row_bytes() : view.row_bytes;
+    if (stride < image.row_bytes()) fail("rows of {} bytes cannot lie {} apart", image.row_bytes(), stride);
+    for (int y = 0; y < image.height; ++y)
+        std::copy_n(static_cast<const uint8_t*>(view.texels) + y * stride, image.row_bytes(), image.row(y));
+    return image;
+}
+
+Treatment treatment_for(const Image& image, const Options& options) {
+    if (options.scale != 1 && options.scale != 2 && options.scale != 4 && options.scale != 8)
+        fail("the scale must be 1, 2, 4 or 8, not {}", options.scale);
+    Settings settings;
+    settings.scale = options.scale;
+    settings.filter = options.scale == 1 ? Filter::nearest : options.filter;
+    settings.model = options.model.empty() ? nullptr : named_model(options.model);
+    settings.kind = options.kind;
+    settings.edge_x = options.edge_x;
+    settings.edge_y = options.edge_y;
+    settings.alpha = options.alpha;
+    Hints hints;
+    hints.name = options.name;
+    return choose_treatment(image, hints, settings);
+}
+
+void upscale(const TextureView& source, void* result, const Options& options) {
+    if (!result) fail("the result needs a place");
+    const Image image = image_of(source);
+    for_each_band(Upscaler(image, treatment_for(image, options)).rows(), RowOrder::top_down,
+                  [&](const Image& band, int first) {
+                      std::ranges::copy(band.bytes, static_cast<uint8_t*>(result) + first * band.row_bytes());
+                      return [] {};
+                  });
+}
+
+}  // namespace texup
