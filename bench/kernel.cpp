@@ -49,18 +49,14 @@ double run_peak() {
     return 1.0 * chains * rounds * (name == "avx512" ? 16 : name == "avx2" ? 8 : 4);
 }
 
-// The best of several runs, in 10⁹ a second.
+// In 10⁹ a second.
 double rate(int threads, int pieces, const std::function<double()>& work) {
     set_thread_count(threads);
-    double best = 0;
-    for (int run = 0; run < 9; ++run) {
-        std::vector<double> done(static_cast<size_t>(pieces) * threads);
-        const auto start = std::chrono::steady_clock::now();
-        parallel_for(pieces * threads, [&](int i) { done[i] = work(); });
-        const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-        best = std::max(best, done[0] * static_cast<double>(done.size()) / seconds.count() / 1e9);
-    }
-    return best;
+    std::vector<double> done(static_cast<size_t>(pieces) * threads);
+    const auto start = std::chrono::steady_clock::now();
+    parallel_for(pieces * threads, [&](int i) { done[i] = work(); });
+    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+    return done[0] * static_cast<double>(done.size()) / seconds.count() / 1e9;
 }
 
 // On tiles of the size that the command uses, from planes to planes.
@@ -79,10 +75,18 @@ double network_rate(const std::string& name, int threads, int tiles) {
 int main() try {
     prepare_process();
     const int all = thread_count();
+    // The best of many turns, so that a busy moment on the host does not fall on one figure alone.
+    std::array<std::array<double, 3>, 2> best{};
+    for (size_t turn = 0; turn < 40; ++turn) {
+        const int threads = turn % 2 == 0 ? 1 : all;
+        const std::array rates{rate(threads, 16, run_peak), network_rate("sharp", threads, 32),
+                               network_rate("paper", threads, 1)};
+        for (size_t i = 0; i < rates.size(); ++i) best[turn % 2][i] = std::max(best[turn % 2][i], rates[i]);
+    }
     fmt::print(R"({{"isa": "{}", "threads": {})", active_kernels().name, all);
-    for (const auto& [name, threads] : {std::pair{"one", 1}, {"all", all}}) {
-        fmt::print(R"(, "{}": {{"peak": {:.1f}, "sharp": {:.1f}, "paper": {:.1f}}})", name, rate(threads, 16, run_peak),
-                   network_rate("sharp", threads, 32), network_rate("paper", threads, 1));
+    for (const auto& [name, rates] : {std::pair{"one", best[0]}, {"all", best[1]}}) {
+        fmt::print(R"(, "{}": {{"peak": {:.1f}, "sharp": {:.1f}, "paper": {:.1f}}})", name, rates[0], rates[1],
+                   rates[2]);
     }
     fmt::print("}}\n");
 } catch (const std::exception& error) {

@@ -53,7 +53,12 @@ def compression(work: Path) -> None:
         shutil.copy(path, full)
         Image.open(path).reduce(2).save(half / path.name)
     nearest, bilinear = ("--max-size", "1"), ("--filter", "bilinear")
-    for source, name, how in [(full, "bc7", nearest), (full, "bc1", nearest), (half, "bc7", ()), (half, "bc7", bilinear)]:
+    for source, name, how in [
+        (full, "bc7", nearest),
+        (full, "bc1", nearest),
+        (half, "bc7", ()),
+        (half, "bc7", bilinear),
+    ]:
         stored, shown = work / f"{source.name}-{name}", work / "shown"
         texup("upscale", source, "-o", stored, "--format", "dds", "--dds-format", name, "--max-size", 1)
         texup("upscale", stored, "-o", shown, "--format", "png", *how)

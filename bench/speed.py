@@ -176,7 +176,7 @@ def folders() -> None:
     )
     usual = min(fresh(thousand) for _ in range(3))
     row("1,000 PNGs of 32² to 128²", usual, "mogrify", timed("sh", "-c", mogrify, repeats=2))
-    print(f"10,000 files: {fresh(many) / 10 / usual:.2f}× the time for each;", end=" ")
+    print(f"10,000 files: {min(fresh(many) for _ in range(2)) / 10 / usual:.2f}× the time for each;", end=" ")
     print(f"checked again in {timed(TEXUP, 'upscale', many, '-o', 'out'):.2f} s")
     Image.open(LARGE).save("usual.png", compress_level=1)
     Image.fromarray(np.tile(np.array(Image.open(LARGE)), (8, 8, 1))).save("huge.png", compress_level=1)

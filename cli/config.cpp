@@ -2,39 +2,54 @@
 
 #include <regex>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace texup::cli {
 
+// Comments and sections are found here: CLI11 would cut a quoted value at a # and a glob at its dots.
+ConfigFile::ConfigFile(const CLI::App& app) : app_(app) { comment('\1'); }
+
 std::vector<CLI::ConfigItem> ConfigFile::from_config(std::istream& input) const {
-    // Split here, because CLI11 would cut a glob at its dots.
-    static const std::regex heading(R"(\s*\[\s*["']?(.*?)["']?\s*\]\s*(?:[#;].*)?)");
+    static const std::regex uncommented(R"(^(?:[^#"']|"[^"]*"|'[^']*'|["'])*)"),
+        heading(R"(\s*\[\s*(["']?)(.*?)\1\s*\]\s*(?:;.*)?)");
     const std::vector<CLI::App*> chosen = app_.get_subcommands();
     const std::string command = chosen.empty() ? "" : chosen[0]->get_name();
-    std::vector<std::pair<std::string, std::string>> sections{{command, ""}};
-    std::istringstream lines(decoded_text(std::string(std::istreambuf_iterator<char>(input), {})));
-    for (std::string line; std::getline(lines, line);) {
-        if (std::smatch match; std::regex_match(line, match, heading)) {
-            sections.emplace_back(match[1], "");
-        } else {
-            sections.back().second += line + "\n";
-        }
-    }
-    std::vector<CLI::ConfigItem> options;
+    const auto takes_options = [&](const std::string& name) {
+        return !app_.get_subcommands([&](const CLI::App* other) {
+                        return other->get_name() == name && other->get_options().size() > 1;
+                    })
+                    .empty();
+    };
+    std::vector<CLI::ConfigItem> options, of_another_command, *section = &options;
     globs_.clear();
-    for (const auto& section : sections) {
-        std::istringstream body(section.second);
-        std::vector<CLI::ConfigItem> entries = ConfigBase::from_config(body);
-        for (CLI::ConfigItem& item : entries) {
-            std::ranges::replace(item.name, '_', '-');
-            item.parents = {command};
+    std::istringstream lines(decoded_text(std::string(std::istreambuf_iterator<char>(input), {})));
+    std::string entry;
+    for (std::string line; std::getline(lines, line);) {
+        std::smatch match;
+        std::regex_search(line, match, uncommented);
+        entry += match.str() + " ";
+        if (std::regex_match(entry, match, heading)) {
+            if (match[1].length() == 0 && takes_options(match[2])) {
+                section = match[2] == command ? &options : &of_another_command;
+            } else {
+                section = &globs_.emplace_back(Section{match[2], {}}).items;
+            }
+        } else if (std::ranges::count(entry, '[') > std::ranges::count(entry, ']') && lines.peek() != EOF) {
+            continue;  // a list goes on
+        } else {
+            std::istringstream text(std::regex_replace(entry, std::regex(R"(,\s*\]\s*$)"), "]"));
+            for (CLI::ConfigItem& item : ConfigBase::from_config(text)) {
+                std::ranges::replace(item.name, '_', '-');
+                item.parents = {command};
+                section->push_back(item);
+            }
         }
-        if (section.first == command) {
-            options.insert(options.end(), entries.begin(), entries.end());
-        } else if (app_.get_subcommands([&](const CLI::App* other) { return other->get_name() == section.first; })
-                       .empty()) {
-            globs_.push_back({section.first, entries});
-        }
+        entry.clear();
+    }
+    for (const CLI::ConfigItem& item : options) {
+        if (!chosen.empty() && !chosen[0]->get_option_no_throw("--" + item.name))
+            fail<UsageError>("--config: '{}' is no option of {}", item.name, command);
     }
     return options;
 }

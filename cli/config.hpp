@@ -4,8 +4,8 @@
 
 namespace texup::cli {
 
-// CLI11's TOML or INI, where keys outside any section belong to the subcommand being run, and a section that names no
-// subcommand is a glob.
+// CLI11's TOML or INI, where keys outside any section belong to the subcommand being run, and a section is a glob
+// unless it is a subcommand's bare name.
 class ConfigFile : public CLI::ConfigBase {
 public:
     struct Section {
@@ -13,7 +13,7 @@ public:
         std::vector<CLI::ConfigItem> items;
     };
 
-    explicit ConfigFile(const CLI::App& app) : app_(app) {}
+    explicit ConfigFile(const CLI::App& app);
 
     std::vector<CLI::ConfigItem> from_config(std::istream& input) const override;
 

@@ -18,6 +18,21 @@ void on_signal(int number) {
     request_stop();
 }
 
+// In the reverse order that CLI11 wants. It takes "[ui]" for a list, and loses a subcommand's paths after "--".
+std::vector<std::string> words_of(std::span<char*> arguments) {
+    std::vector<std::string> words;
+    bool paths_only = false;
+    for (const std::string word : arguments) {
+        if (word == "--" && !std::exchange(paths_only, true)) continue;
+        const bool is_value = !words.empty() && words.back().starts_with('-');
+        std::error_code absent;
+        const bool looks_like_a_list =
+            word.starts_with('[') && word.ends_with(']') && (!is_value || exists(Path(word), absent));
+        words.push_back((paths_only && word.starts_with('-')) || looks_like_a_list ? "./" + word : word);
+    }
+    return {words.rbegin(), words.rend()};
+}
+
 ExitCode run(int count, char** arguments) {
     CLI::App app("Upscale textures with a small neural network", "texup");
     const auto config = std::make_shared<ConfigFile>(app);
@@ -36,7 +51,7 @@ ExitCode run(int count, char** arguments) {
   texup evaluate textures              shows which method suits them
   texup upscale --help                 lists a command's options)");
     try {
-        app.parse(count, arguments);
+        app.parse(words_of({arguments + 1, arguments + count}));
     } catch (const CLI::Success& request) {
         app.exit(request);
         return success;

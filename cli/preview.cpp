@@ -52,7 +52,7 @@ Command add_preview(CLI::App& app) {
         ->type_name("NAME|FILE");
     add_number(command, "--size", request.side, 32, 4096, "Side of a panel (default: 512)");
     add_number(command, "--zoom", request.zoom, 0.01, 100,
-               "Pixels to an enlarged texel, at the sphere's nearest point (default: 1.5)");
+               "Pixels to an enlarged texel, at the sphere's nearest point (default: 3)");
     add_overwrite(command, options->existing, "Replace an existing file");
     add_threads(command);
     command.footer("Examples:\n  texup preview rock -o ball.png\n  texup preview rock -o ball.png --evaluate --zoom 3");

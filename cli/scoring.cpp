@@ -27,6 +27,7 @@ void ScoringOptions::add_to(CLI::App& app) {
     add_path(app, "--junit", junit_, "FILE", "Write a JUnit test report");
     add_path(app, "--html", html_, "FILE", "Write a page to look at");
     add_path(app, "--diff", judging_.diff, "PATH", "Write a FLIP heat map, or a folder of them");
+    add_overwrite(app, judging_.existing, "Let --diff replace a picture that is no heat map");
     add_threads(app);
 }
 

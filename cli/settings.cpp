@@ -68,7 +68,7 @@ Rule rule_from(const ConfigFile::Section& section) {
     std::string model;
     CLI::App options;
     add_settings(options, rule.settings, model);
-    options.add_flag("--skip", rule.skip);
+    options.add_option_function<bool>("--skip", [&](bool skip) { rule.skip = skip; });
     std::vector<std::string> arguments;
     for (const CLI::ConfigItem& item : section.items)
         arguments.push_back("--" + item.name + "=" + CLI::detail::join(item.inputs));

@@ -93,6 +93,8 @@ Command add_train(CLI::App& app) {
         "--from", start_from, "Fit this model to the textures; the result is never worse");
     add_shape(command, request.recipe.shape, from->type_name("NAME|FILE")->excludes(preset));
     add_recipe(command, *options);
+    add_number(command, "--gain", request.recipe.gain, 0, 2, "Scale the finished network's output; under 1 is softer")
+        ->excludes(from);
     add_path(command, "--validation", options->validation, "PATH",
              "Score on these textures (default: tiles held out of FOLDER)");
     add_lpips(command, options->lpips);

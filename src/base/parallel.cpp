@@ -52,12 +52,16 @@ void parallel_for(int count, const std::function<void(int)>& work) {
 
 void parallel_in_order(int count, const std::function<std::function<void()>(int)>& work) {
     FirstFailure failure;
-#pragma omp parallel for ordered schedule(dynamic) if (count > 1)
+    // Not OpenMP's `ordered`, which spins on a core that the writing step's own threads could use.
+    std::atomic<int> turn = 0;
+#pragma omp parallel for schedule(monotonic : dynamic) if (count > 1)
     for (int i = 0; i < count; ++i) {
         std::function<void()> last_step;
         failure.attempt([&] { last_step = work(i); });
-#pragma omp ordered
+        for (int now = turn; now != i; now = turn) turn.wait(now);
         failure.attempt([&] { last_step(); });
+        ++turn;
+        turn.notify_all();
     }
     failure.rethrow();
 }

@@ -12,6 +12,19 @@
 namespace texup {
 namespace {
 
+// Only coverage is multiplied in or divided out, and a wrong guess there would change every colour.
+void check_alpha_is_clear(const Part& part, const Treatment& treatment, const Layout& target,
+                          const Settings& settings) {
+    const bool is_picture =
+        (treatment.kind == Kind::color || treatment.kind == Kind::pixel) && !part.hints.alpha_is_data;
+    if (is_picture && !settings.alpha && treatment.alpha == AlphaUse::data && target.has_alpha &&
+        target.premultiplied != part.image.premultiplied) {
+        fail(
+            "it has colour under alpha 0, and only one of the two formats is premultiplied; --alpha coverage converts "
+            "it, and --alpha data keeps the values");
+    }
+}
+
 // Pads a face only when its first rows are asked for, and holds one face at a time.
 class CubeRows {
 public:
@@ -51,6 +64,7 @@ Conversion::Conversion(Document source, Format format, const Settings& settings,
     Settings wishes = settings;
     for (const Part& part : std::span(source_.parts).first(targets_.size())) {
         treatments_.push_back(choose_treatment(part.image, part.hints, wishes));
+        check_alpha_is_clear(part, treatments_.back(), targets_[treatments_.size() - 1], settings);
         if (!source_.cubes) continue;
         // Faces that were treated differently would show their seams. One flat face does not make a cube pixel art.
         if (!wishes.kind && treatments_[0].kind == Kind::pixel) {

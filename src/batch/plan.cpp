@@ -111,35 +111,41 @@ private:
                 const Path relative = inside(file, folder);
                 std::error_code absent;
                 if (relative.empty() || !fs::exists(file, absent)) continue;
-                if (!is_folder(file)) add_found({folder / relative, relative, ""}, output_for(folder));
-                return;
+                return add_found({folder / relative, relative, ""}, output_for(folder));
             }
         }
         if (!folders.empty())
             return plan_.jobs.push_back({path, {}, {}, {}, false, {}, "listed, but not found in the input folder"});
         if (request_.output.empty()) return add_files({path});
         const Path relative = inside(path, ".");
-        if (!is_folder(path)) add_found({path, relative.empty() ? path.filename() : relative, ""}, request_.output);
+        add_found({path, relative.empty() ? path.filename() : relative, ""}, request_.output);
     }
 
     void add_files(const std::vector<Path>& files) {
-        std::set<Path> stems;
-        for (const Path& file : files) stems.insert(Path(file).replace_extension());
+        // What a --dds-format is for, if a file is named with it.
+        const std::string extension =
+            request_.extension.empty() && !request_.write.dds_format.empty() ? ".dds" : request_.extension;
+        std::set<std::pair<Path, Path>> originals;
+        for (const Path& file : files) {
+            for (const Path& name : {file, writable_name(file, file, extension)})
+                originals.emplace(Path(file).replace_extension(), name.extension());
+        }
         for (const Path& file : files) {
             const bool beside = request_.output.empty();
-            if (const auto [original, has_mark] = unmarked(file); beside && has_mark && stems.contains(original)) {
+            if (const auto [original, has_mark] = unmarked(file);
+                beside && has_mark && originals.contains({original, file.extension()})) {
                 plan_.earlier_outputs.push_back(file);
                 continue;
             }
-            const Path name =
-                writable_name(beside ? marked(file.filename(), mark_) : file.filename(), file, request_.extension);
-            add({file, file.filename(), ""}, beside ? file.parent_path() : request_.output, name, false);
+            const Path name = writable_name(beside ? marked(file.filename(), mark_) : file.filename(), file, extension);
+            add({file, file.is_relative() ? file.lexically_normal() : file.filename(), ""},
+                beside ? file.parent_path() : request_.output, name, false);
         }
     }
 
     bool is_wanted(const Path& relative) const {
         bool skip = false;
-        for (const Rule& rule : request_.rules) skip = skip || (rule.skip && rule.glob.matches(relative));
+        for (const Rule& rule : request_.rules) skip = rule.glob.matches(relative) ? rule.skip.value_or(skip) : skip;
         return !skip && !any_matches(request_.exclude, relative) &&
                (request_.include.empty() || any_matches(request_.include, relative));
     }

@@ -10,7 +10,7 @@ namespace texup {
 struct Rule {
     Glob glob;
     Settings settings{};
-    bool skip = false;
+    std::optional<bool> skip{};
 };
 
 struct Request {

@@ -20,6 +20,7 @@ struct Walk {
             const Path real = fs::canonical(folder);
             if (std::ranges::any_of(open, [&](const Path& outer) { return is_within(outer, real); })) return;
             if (!open.empty() && !skipped.empty() && is_within(real, skipped) && !is_within(open[0], skipped)) return;
+            if (!open.empty() && !skipped.empty() && fs::exists(folder / Journal::folder_name)) return;
             std::vector<fs::directory_entry> children{fs::directory_iterator(folder), {}};
             std::ranges::sort(
                 children, {}, [](const fs::directory_entry& child) -> const auto& { return child.path().native(); });

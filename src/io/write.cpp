@@ -19,6 +19,7 @@ struct Capacity {
     bool alpha = true;
     bool extra_channels = false, parts = false, palette = false;
     bool negative = true;
+    bool soft_alpha = true;
 };
 
 Capacity capacity_of(Format format, const Document& source, const WriteOptions& options) {
@@ -46,7 +47,8 @@ Capacity capacity_of(Format format, const Document& source, const WriteOptions& 
             .most_colors = dds.stored_colors(),
             .alpha = layout.has_alpha,
             .parts = source.format == Format::dds,
-            .negative = dds.codec != DdsCodec::bc6h || dds.is_signed};
+            .negative = dds.codec != DdsCodec::bc6h || dds.is_signed,
+            .soft_alpha = dds.codec != DdsCodec::bc1};
 }
 
 void require(Loss loss, const WriteOptions& options, const std::string& what) {
@@ -86,14 +88,30 @@ bool colors_fit(const Part& part, int colors) {
            normal_statistics(part.image).looks_like_normals();
 }
 
+// One bit of alpha holds a cut-out, even with a soft rim. It blackens what it hides.
+bool is_cut_out(const Image& image) {
+    size_t soft = 0;
+    for (int y = 0; y < image.height; ++y) {
+        const Planes row = load(image, {0, y, image.width, 1});
+        soft += std::ranges::count_if(row[image.alpha()].values(),
+                                      [](float alpha) { return alpha > 0.1F && alpha < 0.9F; });
+    }
+    return soft * 4 <= static_cast<size_t>(image.width) * image.height &&
+           channel_ranges(image)[image.alpha()].high > 0.5F;
+}
+
 Layout target_layout(const Part& part, const Capacity& capacity, Format format, bool converts,
                      const WriteOptions& options) {
     const Image& image = part.image;
     Layout target = image;
     target.depth = target_depth(image.depth, capacity, options);
+    target.has_alpha = image.has_alpha && capacity.alpha && (capacity.soft_alpha || !converts || is_cut_out(image));
     if (converts) {
-        if (image.has_alpha && !capacity.alpha && channel_ranges(image)[image.alpha()].low < 1) {
-            require(Loss::alpha, options, capacity.name + " has no alpha");
+        if (!part.hints.labels.empty() && capacity.extra_channels)
+            require(Loss::range, options, "a conversion changes its channels of identifiers");
+        if (image.has_alpha && !target.has_alpha && channel_ranges(image)[image.alpha()].low < 1) {
+            require(Loss::alpha, options,
+                    capacity.name + (capacity.alpha ? " has only one bit of alpha" : " has no alpha"));
         }
         if (!colors_fit(part, capacity.most_colors))
             require(Loss::channels, options, capacity.name + " has too few colour channels");
@@ -107,7 +125,6 @@ Layout target_layout(const Part& part, const Capacity& capacity, Format format, 
         fail("--keep-palette needs an 8-bit PNG, TGA, BMP or TIFF output");
     }
     target.colors = capacity.most_colors == 1 ? 1 : std::max(image.colors, capacity.least_colors);
-    target.has_alpha = image.has_alpha && capacity.alpha;
     target.channels = target.colors + target.has_alpha + (capacity.extra_channels ? extras : 0);
     if (converts && format != Format::tiff) target.premultiplied = format == Format::exr && target.has_alpha;
     return target;

@@ -58,10 +58,8 @@ void forward(const Model& model, const Kernels& kernels, std::span<const float* 
                           layer.has_bias ? &model.weights[layer.bias_offset()] : nullptr,
                           layer.has_skip ? values[i - 1].data() : nullptr});
     }
-    AlignedFloats& result = values.back();
-    for (size_t i = 0; i < result.size(); ++i) {
-        result[i] = std::min(activations.high[i], std::max(activations.low[i], result[i] + activations.base[i]));
-    }
+    kernels.finish(values.back().data(), activations.base.data(), activations.low.data(), activations.high.data(),
+                   activations.base.size());
 }
 
 Planes enlarge_groups(const Planes& source, int colors, const Shape& shape, const GroupEnlarger& enlarge_group) {

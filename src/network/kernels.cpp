@@ -176,11 +176,16 @@ void prepare_side(const Patches& p) {
     p.shape.form == Form::centred ? prepare_as<Side, true>(p) : prepare_as<Side, false>(p);
 }
 
+void finish(float* values, const float* base, const float* low, const float* high, size_t count) {
+    for (size_t i = 0; i < count; i += lanes)
+        pstoreu(values + i, pmin(load(high + i), pmax(load(low + i), padd(load(values + i), load(base + i)))));
+}
+
 }  // namespace
 
 namespace TEXUP_ISA {
-extern const Kernels kernels{EIGEN_MAKESTRING(TEXUP_ISA), lanes == 16 ? 64 : 48, multiply, multiply_outer,
-                             prepare_side<5>};
+extern const Kernels kernels{
+    EIGEN_MAKESTRING(TEXUP_ISA), lanes == 16 ? 64 : 48, multiply, multiply_outer, prepare_side<5>, finish};
 }
 
 }  // namespace texup

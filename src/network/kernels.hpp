@@ -53,6 +53,8 @@ struct Kernels {
     void (*multiply)(const Product&);
     void (*multiply_outer)(const OuterProduct&);
     void (*prepare)(const Patches&);
+    // values = clamp(values + base, low, high)
+    void (*finish)(float* values, const float* base, const float* low, const float* high, size_t count);
 };
 
 }  // namespace texup

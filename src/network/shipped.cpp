@@ -9,8 +9,8 @@ ByteView embedded_paper();
 
 std::span<const ShippedModel> shipped_models() {
     static const std::array models{
-        ShippedModel{"sharp", "the default: the crispest picture", embedded_sharp()},
-        ShippedModel{"faithful", "the least error; chosen for normals, height and HDR", embedded_faithful()},
+        ShippedModel{"sharp", "the crispest picture; the default for colour", embedded_sharp()},
+        ShippedModel{"faithful", "the least error; chosen for normals, data and HDR", embedded_faithful()},
         ShippedModel{"paper", "Fujieda and Harada's network, for comparison", embedded_paper()}};
     return models;
 }

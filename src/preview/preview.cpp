@@ -71,6 +71,10 @@ std::vector<Panel> preview(MaterialMaps maps, const PreviewRequest& request) {
         panels.push_back(panel_of(name_of(filter), Material(maps, options), view));
     }
     options.filter.reset();
+    if (request.model.empty()) {
+        options.model = "faithful";
+        panels.push_back(panel_of(options.model, Material(maps, options), view));
+    }
     options.model = request.model;
     panels.push_back(panel_of("neural", Material(maps, options), view));
     if (!request.evaluate) return panels;

@@ -7,7 +7,7 @@ namespace texup {
 struct PreviewRequest {
     std::string model;  // for every map; empty picks the one that suits each
     int side = 512;     // of a panel
-    float zoom = 1.5F;  // pixels to an enlarged texel, at the sphere's nearest point
+    float zoom = 3;     // pixels to an enlarged texel, at the sphere's nearest point
     bool evaluate = false;
 };
 
@@ -19,8 +19,8 @@ struct Panel {
     std::optional<double> flip;  // against the originals, when evaluating
 };
 
-// One for each filter and one for the network. When evaluating, the maps are halved first, and two more panels show the
-// originals, and the network run after the bounce too.
+// One for each filter, one for `faithful` unless a model is named, and one for the network. When evaluating, the maps
+// are halved first, and two more panels show the originals, and the network run after the bounce too.
 std::vector<Panel> preview(MaterialMaps maps, const PreviewRequest& request);
 
 // The panels in rows, each above its label.

@@ -16,7 +16,7 @@ constexpr float pi = std::numbers::pi_v<float>;
 
 // Y is up. The sphere has radius 1, and rests on the plane y = -1.
 constexpr float distance = 5, half_width = 0.27F;  // of the picture, one unit from the eye
-constexpr int bounces = 8;
+constexpr int bounces = 4;
 
 struct Ray {
     Vector from, along;
@@ -68,7 +68,7 @@ public:
         : material_(material), view_(view), per_length_(view.span / (2 * half_width * (distance - 1))) {}
 
     Light pixel(int x, int y, Random& random) const {
-        const Vector forward = Vector(0, -0.35F, -1).normalized(), up = Vector::UnitX().cross(forward);
+        const Vector forward = Vector(0, -0.6F, -1).normalized(), up = Vector::UnitX().cross(forward);
         const float step = 2 * half_width / static_cast<float>(view_.side);
         const auto offset = [&](int i) { return (static_cast<float>(i) + 0.5F) * step - half_width; };
         const Ray ray{-distance * forward, (forward + offset(x) * Vector::UnitX() - offset(y) * up).normalized()};
@@ -119,7 +119,7 @@ private:
     const View& view_;
     float per_length_;  // of the texture
     Light sky_{0.22F, 0.25F, 0.3F};
-    std::array<std::pair<Vector, Light>, 3> lights_{{{Vector(-0.65F, 0.6F, 0.5F).normalized(), {2.9F, 2.7F, 2.4F}},
+    std::array<std::pair<Vector, Light>, 3> lights_{{{Vector(-0.65F, 0.6F, 0.5F).normalized(), {2.5F, 2.35F, 2.1F}},
                                                      {Vector(0.9F, 0.25F, 0.35F).normalized(), {0.5F, 0.6F, 0.8F}},
                                                      {Vector(0.3F, 0.6F, -0.8F).normalized(), {0.7F, 0.7F, 0.7F}}}};
 };

@@ -20,6 +20,7 @@ std::vector<Part> read_parts(const Path& path, std::vector<std::string>& notes) 
         Document document = read_document(path);
         turn_upright(document);
         for (Part& part : document.parts) {
+            if (const std::string bad = describe_non_finite(part.image); !bad.empty()) fail("{}", bad);
             Layout layout = part.image;
             layout.channels = layout.colors + layout.has_alpha;
             if (layout.channels < part.image.channels) {
@@ -27,7 +28,6 @@ std::vector<Part> read_parts(const Path& path, std::vector<std::string>& notes) 
                 part.image = whole_image(with_channels_of(layout, rows_of(part.image)));
             }
             part.hints.labels.clear();
-            if (const std::string bad = describe_non_finite(part.image); !bad.empty()) fail("{}", bad);
         }
         return std::move(document.parts);
     });
@@ -59,7 +59,10 @@ public:
                 fmt::format("too small for {}, which needs {} texels a side", label_of(metric), min_side(metric)));
         }
         if (!draws) return;
-        if (!judging_.diff.empty()) write_image(heat_map(errors), diff_path(result), Existing::replace);
+        if (!judging_.diff.empty()) {
+            const Path path = diff_path(result);
+            write_image(heat_map(errors), path, holds_heat_map(path) ? Existing::replace : judging_.existing);
+        }
         if (!judging_.pictures) return;
         const bool first_result = !crop;
         if (first_result) crop = worst_crop(errors, side_);

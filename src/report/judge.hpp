@@ -11,8 +11,9 @@ struct Judging {
     Scoring scoring;
     Gates gates;
     std::vector<Glob> exclude;
-    bool pictures = false;  // for the page
-    Path diff;              // a heat map for one result, or else a folder of them; may be empty
+    bool pictures = false;               // for the page
+    Path diff;                           // a heat map for one result, or else a folder of them; may be empty
+    Existing existing = Existing::keep;  // of a picture there that is no heat map
 };
 
 // Two files, or two folders matched by relative path.

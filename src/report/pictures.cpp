@@ -2,8 +2,11 @@
 
 #include <png.h>
 
+#include <numeric>
+
 #include "base/error.hpp"
 #include "image/srgb.hpp"
+#include "io/read.hpp"
 
 namespace texup {
 
@@ -16,6 +19,21 @@ Image heat_map(const Image& errors) {
         map.bytes[i] = (stops[stop][i % 3] * (64 - along) + stops[stop + 1][i % 3] * along) / 64;
     }
     return map;
+}
+
+bool holds_heat_map(const Path& path) try {
+    Image levels(Layout{256, 1, 1});
+    std::iota(levels.bytes.begin(), levels.bytes.end(), 0);
+    const Image scale = heat_map(levels), image = converted(rgb_of(read_image(path)), Depth::u8);
+    const auto color = [](const Image& of, size_t at) { return text_of({&of.bytes[at], 3}); };
+    std::set<std::string_view> colors;
+    for (size_t at = 0; at < scale.bytes.size(); at += 3) colors.insert(color(scale, at));
+    for (size_t at = 0; at < image.bytes.size(); at += 3) {
+        if (!colors.contains(color(image, at))) return false;
+    }
+    return true;
+} catch (const Error&) {
+    return false;
 }
 
 int crop_side(size_t pictures) {

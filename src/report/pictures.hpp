@@ -7,6 +7,9 @@ namespace texup {
 // Errors from 0 to 1 in colours from black through purple and orange to pale yellow.
 Image heat_map(const Image& errors);
 
+// Whether the file has those colours alone, and so is an earlier run's.
+bool holds_heat_map(const Path& path);
+
 // The side of the crops, so that a page with this many pictures stays near 60 MB.
 int crop_side(size_t pictures);
 

@@ -21,6 +21,7 @@ struct Slot {
         bool operator==(const Key&) const = default;
     };
     Key held, missed;
+    uint64_t missed_at = 0;  // in the thread's misses
     Image tile;
 };
 
@@ -120,13 +121,16 @@ struct Sampler::State {
         return image;
     }
 
-    // A tile is made on its second miss in a row, so that scattered samples pay for one patch each.
+    // A tile is made on a second miss soon after the first, so that scattered samples pay for one patch each.
     const Image* cached_tile(int x, int y) const {
         if (!cache) return nullptr;
         const Slot::Key key{identity, x / tile_side, y / tile_side};
         Slot& slot = slot_for(key);
         if (slot.held == key) return &slot.tile;
-        if (std::exchange(slot.missed, key) != key) return nullptr;
+        thread_local uint64_t misses = 0;
+        ++misses;
+        const bool is_recent = misses - std::exchange(slot.missed_at, misses) <= 8;
+        if (std::exchange(slot.missed, key) != key || !is_recent) return nullptr;
         const int side = tile_side / scale;
         slot.tile = enlarged({key.x * side, key.y * side, side, side});
         slot.held = key;

@@ -55,7 +55,8 @@ std::string constants(const Model& model, bool glsl) {
 
 std::string shader_source(const Model& model, ShaderLanguage language) {
     constexpr size_t most_weights = 16384;  // the floats in a constant buffer of Direct3D
-    if (model.weights.size() > most_weights) fail("the model has {} weights, and a shader holds {}", model.weights.size(), most_weights);
+    if (model.weights.size() > most_weights)
+        fail("the model has {} weights, and a shader holds {}", model.weights.size(), most_weights);
     const bool glsl = language == ShaderLanguage::glsl;
     std::string text(text_of(embedded_shader()));
     if (!glsl) {

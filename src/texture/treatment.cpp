@@ -89,12 +89,9 @@ Choice<AlphaUse> choose_alpha(const Evidence& evidence, Kind kind) {
             hidden == HiddenColor::none ? "nothing says otherwise" : "the colour under alpha 0 is filler"};
 }
 
-Choice<std::string> choose_model(const Evidence& evidence, const Treatment& treatment) {
-    const bool fine_data =
-        treatment.kind == Kind::data && (evidence.named.role == Role::height || evidence.image.depth != Depth::u8);
-    if (fine_data) return {"faithful", "grain would become bumps"};
+Choice<std::string> choose_model(const Treatment& treatment) {
     if (treatment.hdr) return {"faithful", "HDR light must keep its energy"};
-    if (treatment.kind == Kind::normal) return {"faithful", "the least error in angle"};
+    if (treatment.kind != Kind::color) return {"faithful", "added grain would become bumps and sparkle"};
     return {"sharp", "the default"};
 }
 
@@ -161,7 +158,7 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
     treatment.ranges = ranges_to_keep(evidence, treatment);
     treatment.labels = hints.labels;
     const Choice<std::string> model =
-        settings.model ? Choice<std::string>{settings.model->name, asked} : choose_model(evidence, treatment);
+        settings.model ? Choice<std::string>{settings.model->name, asked} : choose_model(treatment);
     treatment.model = settings.model ? settings.model : named_model(model.value);
     treatment.reasons.push_back(fmt::format("model {}: {}", model.value, model.reason));
     return treatment;

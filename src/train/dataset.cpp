@@ -109,8 +109,7 @@ Crop draw_crop(const std::vector<Example>& examples, const Recipe& recipe, Rando
     const Image& small = example.small.at(reduction);
     const auto start = [&](int size) { return random.below(std::max(size - recipe.crop, 0) + 1); };
     const Rect rect{start(small.width), start(small.height), recipe.crop, recipe.crop};
-    Crop crop{load(small, rect.grown(halo(recipe.shape))), load(example.full, rect.scaled(2)),
-              reduction};
+    Crop crop{load(small, rect.grown(halo(recipe.shape))), load(example.full, rect.scaled(2)), reduction};
     const int symmetry = random.below(8);
     for (Planes* planes : {&crop.input, &crop.target}) {
         for (Plane& plane : *planes) plane = turned(plane, symmetry);

@@ -26,9 +26,10 @@ Recipe recipe_of(Preset preset) {
     recipe.batch = 32;
     recipe.crop = 24;
     if (preset == Preset::sharp) {
-        recipe.objective = {PixelLoss::psnr, 16, 1.2F};
+        recipe.objective = {PixelLoss::psnr, 29, 1.2F};
+        recipe.gain = 0.94F;
         recipe.reductions = {box, box, bicubic, bicubic, bicubic, lanczos, jpeg90, jpeg90, jpeg75, bc1, bc1};
-        recipe.steps = 12000;
+        recipe.steps = 8000;
         recipe.batch = 12;
         recipe.crop = 48;
     }
@@ -44,6 +45,7 @@ Recipe recipe_to_fit(const Model& start) {
     recipe.shape = start.shape;
     recipe.reductions = {Reduction::box};
     recipe.steps = 1500;
+    recipe.gain = 1;
     recipe.rate /= 2;
     return recipe;
 }
@@ -59,6 +61,7 @@ std::string to_json(const Recipe& recipe) {
                                  {"optimizer", name_of(recipe.optimizer)},
                                  {"schedule", name_of(recipe.schedule)},
                                  {"rate", shortest(recipe.rate)},
+                                 {"gain", shortest(recipe.gain)},
                                  {"steps", recipe.steps},
                                  {"batch", recipe.batch},
                                  {"crop", recipe.crop},

@@ -37,6 +37,7 @@ struct Recipe {
     Method optimizer = Method::soap;
     Schedule schedule = Schedule::cosine;
     float rate = 3e-3F;
+    float gain = 1;  // of the last layer, applied at the end
     int steps = 0;
     int batch = 0;  // crops in a step
     int crop = 0;   // side, in input texels

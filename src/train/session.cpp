@@ -13,6 +13,11 @@ using Clock = std::chrono::steady_clock;
 constexpr int reports = 15;
 constexpr std::chrono::seconds checkpoint_interval{5};
 
+Model with_gain(Model model, float gain) {
+    for (size_t i = model.layers.back().offset; i < model.weights.size(); ++i) model.weights[i] *= gain;
+    return model;
+}
+
 class Session {
 public:
     Session(const TrainingRequest& request, const std::function<void(const std::string&)>& say)
@@ -42,7 +47,9 @@ public:
             say_(error.what());
         }
         if (fit_) std::ranges::for_each(fit_->report(), say_);
-        write_file(request_.output, serialise(to_tensors(fit_ ? fit_->best() : trainer_.model())), request_.existing);
+        write_file(request_.output,
+                   serialise(to_tensors(fit_ ? fit_->best() : with_gain(trainer_.model(), request_.recipe.gain))),
+                   request_.existing);
         remove(checkpoint_);
     }
 

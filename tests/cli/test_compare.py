@@ -163,6 +163,8 @@ def test_the_heat_map_shows_where_and_spares_the_inputs():
     scored(A, b, "--diff", "d.png")
     heat = load("d.png")
     assert heat[25, 105].sum() > 400 and not heat[60:].any()
+    scored(A, B, "--diff", "d.png")
+    assert "already exists" in texup("compare", "a.png", "b.png", "--diff", save("mine.png", A), code=1).stderr
     assert "among the inputs" in error("compare", "a.png", "b.png", "--diff", "a.png", code=2)
 
 

@@ -49,9 +49,9 @@ def test_the_tree_is_mirrored_under_full_names():
 
 def test_an_output_folder_inside_the_input():
     make("a.png")
-    for _ in range(2):
-        texup("upscale", "in", "-o", "in/big")
-    assert tree("in").keys() == {"a.png", "big/a.png"}
+    for output in ("in/big", "in/other", "in/big"):
+        texup("upscale", "in", "-o", output)
+    assert tree("in").keys() == {"a.png", "big/a.png", "other/a.png"}
 
 
 def test_include_exclude_and_max_size():
@@ -257,3 +257,11 @@ def test_the_gnu_parallel_example():
     assert list(statuses().values()) == ["current"] * 120
     texup("upscale", "in", "-o", "alone")
     assert tree("out") == tree("alone")
+
+
+def test_config_corners():
+    make("models/a.png", "models/keep.png", "b.tga", "c.bmp")
+    text = 'key = "#ff00ff" # note\nexclude = [\n "*.tga",\n "*.bmp",\n]\n[train]\nsteps = 3\n'
+    Path("texup.toml").write_text(text + '[models]\nskip = true\n["keep.*"]\nskip = false\n')
+    assert statuses("--config", "texup.toml") == {"keep.png": "upscaled"}
+    assert plan("in/models/a.png", "--config", "texup.toml") == []

@@ -340,3 +340,18 @@ def test_all_public_files():
             assert tags[0] == tags[1]
     assert not wrong
     assert sorted(unchecked) == []
+
+
+def test_ambiguous_or_lossy_alpha_and_identifiers_are_not_converted_silently():
+    glow = np.full((16, 16, 4), (0.4, 0.4, 0.4, 0.5), np.float32)
+    glow[0, 0] = (0.1, 0.1, 0.1, 0)
+    assert "--alpha coverage" in error("upscale", save("glow.exr", glow), "-o", "glow.png")
+    texup("upscale", "glow.exr", "-o", "glow.png", "--alpha", "coverage", "--depth", 8)
+    assert tuple(load("glow.png")[20, 20]) == (204, 204, 204, 128)
+
+    assert "--drop alpha" in error("upscale", save("glass.png", RGBA), "--dds-format", "bc1")
+    texup("upscale", "glass.png", "--dds-format", "bc1", "--drop", "alpha")
+    assert (load("glass_2x.dds")[..., 3] == 255).all()
+
+    save_exr("id.exr", {"Y": texture()[..., 0], "id": np.full((48, 64), 100000, np.uint32)})
+    assert "identifiers" in error("upscale", "id.exr", "--depth", "half")

@@ -73,7 +73,8 @@ def test_a_model_too_large_for_a_shader():
 @pytest.mark.parametrize("name", ["sharp", "faithful"])
 def test_both_languages_compile(name):
     glsl = "uniform sampler2D t; in vec2 uv; out vec4 c; void main() { c = texup_sample(t, uv, true); }"
-    hlsl = "Texture2D<float4> t; SamplerState s; float4 main(float2 uv : UV) : SV_Target { return texup_sample(t, s, uv, true); }"
+    hlsl = "Texture2D<float4> t; SamplerState s;"
+    hlsl += "float4 main(float2 uv : UV) : SV_Target { return texup_sample(t, s, uv, true); }"
     Path("a.frag").write_text(f"#version 330\n{exported(name, 'glsl')}\n{glsl}\n")
     Path("b.frag").write_text(f"{exported(name, 'hlsl')}\n{hlsl}\n")
     subprocess.run(["glslangValidator", "a.frag"], check=True)

@@ -141,3 +141,10 @@ def test_completions_offer_options_and_values():
     assert run("fish", "-c", "source ./fish; complete -C 'texup upscale --kind n'") == ["normal"]
     spy = "_arguments() { print -l $@ }; words=(texup upscale x); CURRENT=3; source ./zsh"
     assert "*--scale=:value:(2" in run("zsh", "-c", spy)
+
+
+def test_names_that_look_like_something_else():
+    for name in ("-x.png", "[a,b]/t.png", "a.png", "a_2x.tga"):
+        save(name, ROCK)
+    texup("upscale", "[a,b]", "a.png", "a_2x.tga", "--", "-x.png")
+    assert {"-x_2x.png", "[a,b]_2x/t.png", "a_2x_2x.tga"} < tree(".").keys()

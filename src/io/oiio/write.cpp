@@ -59,8 +59,11 @@ void forget_stale_attributes(ImageSpec& spec) {
                                 "openexr:lineOrder", "chunkCount", "thumbnail.*", "Orientation"}) {
         spec.erase_attribute(pattern);
     }
-    if (spec.get_string_attribute("ImageDescription").find("oiio:") != std::string::npos)
-        spec.erase_attribute("ImageDescription");
+    // maketx, tifffile and ImageJ keep a hash or a size there.
+    const std::string description = spec.get_string_attribute("ImageDescription");
+    for (const char* mark : {"oiio:", "{\"shape\"", "ImageJ="}) {
+        if (description.find(mark) != std::string::npos) spec.erase_attribute("ImageDescription");
+    }
 }
 
 ImageSpec enlarged_spec(const OiioNative& native, const Output& output, const Layout& layout) {
