@@ -91,7 +91,8 @@ def main() -> None:
     train, validation = shared / "textures" / "train", shared / "textures" / "validation"
 
     models = {
-        name: trained(texup, work / f"{name}.safetensors", [train], options) for name, options in ABLATIONS.items()
+        name: trained(texup, work / f"{name.replace(',', '')}.safetensors", [train], options)
+        for name, options in ABLATIONS.items()
     }
     by_kind = {
         kind: trained(texup, work / f"{kind}.safetensors", maps(train, suffixes), ABLATIONS["width 64"])

@@ -33,7 +33,7 @@ std::vector<Path> read_list(const Path& list) {
 }
 
 std::string line_for(const Job& job, const Outcome& outcome, bool dry_run) {
-    const std::string files = job.input.string() + " -> " + job.output.string();
+    std::string files = job.input.string() + " -> " + job.output.string();
     if (outcome.status != Status::upscaled)
         return files + (outcome.status == Status::copied ? " (copy)" : " (up to date)");
     if (!dry_run) return files;

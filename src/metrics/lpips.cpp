@@ -50,7 +50,8 @@ int positions_along(int size, size_t last_stage) {
 }
 
 // The distance at one position. With `gradient`, adds weight × its derivative by `test`.
-float distance_at(Values reference, Values test, Values head, float weight = 0, float* gradient = nullptr) {
+float distance_at(const Values& reference, const Values& test, const Values& head, float weight = 0,
+                  float* gradient = nullptr) {
     const float to_unit = 1 / (test.matrix().norm() + tiny), reference_to_unit = 1 / (reference.matrix().norm() + tiny);
     const auto unit = test * to_unit;
     const auto difference = unit - reference * reference_to_unit;

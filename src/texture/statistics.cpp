@@ -68,6 +68,26 @@ bool is_grey(const Image& image) {
     return true;
 }
 
+Green green_direction(const Image& image) {
+    double product = 0, red_power = 0, green_power = 0;
+    // Every texel, wrapped, so that a repeat or a shift of a tiling map gets the same answer.
+    for (const Rect& tile : tiles_of(image.whole(), 128)) {
+        const Planes rows = load(image, {tile.x, tile.y, tile.width + 1, tile.height + 1}, {Edge::wrap, Edge::wrap});
+        const Plane &red = rows[0], &green = rows[1];
+        const size_t below = red.width();
+        for (size_t i = 0; i + below < red.size(); ++i) {
+            if ((i + 1) % below == 0) continue;
+            const double red_down = (red[i + below] - red[i]) + (red[i + below + 1] - red[i + 1]);
+            const double green_right = (green[i + 1] - green[i]) + (green[i + below + 1] - green[i + below]);
+            product += red_down * green_right;
+            red_power += red_down * red_down;
+            green_power += green_right * green_right;
+        }
+    }
+    const double clear = 0.01 * std::sqrt(red_power * green_power);
+    return product < -clear ? Green::up : product > clear ? Green::down : Green::unknown;
+}
+
 bool NormalStatistics::looks_like_normals() const {
     // Object-space normals point everywhere, but no colour texture lies so exactly on the sphere.
     const bool object_space =

@@ -44,4 +44,10 @@ struct NormalStatistics {
 
 NormalStatistics normal_statistics(const Image& image);
 
+// Which way a normal map's green points: up is OpenGL's convention, and down is DirectX's.
+enum class Green { up, down, unknown };
+
+// The slopes of a surface have no curl, which holds for one sign of green only.
+Green green_direction(const Image& image);
+
 }  // namespace texup

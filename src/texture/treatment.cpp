@@ -155,6 +155,7 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
     if (treatment.normal_length)
         treatment.reasons.push_back(
             fmt::format("length {:.2f}: the source's vectors all have it", treatment.normal_length->length));
+    if (treatment.kind == Kind::normal && image.colors == 3) treatment.green = green_direction(image);
     treatment.ranges = ranges_to_keep(evidence, treatment);
     treatment.labels = hints.labels;
     const Choice<std::string> model =

@@ -56,6 +56,7 @@ struct Treatment {
     Filter filter = Filter::nearest;
     bool hdr = false;
     std::optional<NormalLength> normal_length;
+    Green green = Green::up;
     std::vector<Range> ranges;  // that each channel stays in; empty for a classic filter
     std::vector<int> labels;
     std::string non_finite;            // describes such texels, if there are any

@@ -65,21 +65,25 @@ Planes Upscaler::prepared(Rect rect) const {
 Planes Upscaler::doubled(const Planes& planes, bool again) const {
     const Model& model = treatment_.model->model;
     const int lit = treatment_.hdr ? source_.colors : 0;
-    Planes compressed = lit > 0 ? planes : Planes{};
-    for (int c = 0; c < lit; ++c) compress_light(compressed[c]);
-    const Planes& input = lit > 0 ? compressed : planes;
+    // The models know OpenGL's normals. DirectX's are turned into those and back, so both give one result.
+    const bool flips = treatment_.green == Green::down;
+    Planes changed = lit > 0 || flips ? planes : Planes{};
+    for (int c = 0; c < lit; ++c) compress_light(changed[c]);
+    if (flips) changed[1] = inverted(std::move(changed[1]));
+    const Planes& input = changed.empty() ? planes : changed;
     const auto network = [&](const Planes& source, int colors) {
         return treatment_.gpu ? treatment_.gpu->enlarge(source, colors, model) : enlarge(source, colors, model);
     };
     Planes result = network(input, source_.colors);
-    // OpenGL and DirectX differ in the sign of green. The mean of both readings treats them alike.
-    if (treatment_.kind == Kind::normal && source_.colors == 3 && channels(model.shape) == 1) {
+    // Where the convention is unclear, the mean of both readings treats them alike.
+    if (treatment_.green == Green::unknown && channels(model.shape) == 1) {
         mix(result[1], inverted(std::move(network({inverted(input[1])}, 1)[0])), 0.5F);
     }
     // The network expects the blur of a reduction, and its own output has less. Full strength would sharpen twice.
     for (size_t c = 0; again && c < result.size(); ++c) {
         mix(result[c], enlarge(trimmed(input[c], halo(model.shape) - 1), Filter::bilinear, 2), 0.35F);
     }
+    if (flips) result[1] = inverted(std::move(result[1]));
     for (int c = 0; c < lit; ++c) {
         expand_light(result[c]);
         keep_energy(planes[c], result[c]);

@@ -103,6 +103,13 @@ def test_unit_normals(name):
     assert mean_angle(result) <= mean_angle(upscaled(pixels, "--filter", "lanczos"))
 
 
+def test_a_real_surface_gives_one_result_in_both_conventions():
+    down, right = np.gradient(texture(64, 64, 1)[..., 0] * 4)
+    opengl = u8(np.dstack([-right, down, np.ones_like(down)]) / np.sqrt(1 + down**2 + right**2)[..., None] / 2 + 0.5)
+    flip = np.uint8([0, 255, 0])
+    assert np.abs((upscaled(opengl ^ flip) ^ flip).astype(int) - upscaled(opengl)).max() <= 1
+
+
 def test_other_normal_maps():
     assert np.abs(lengths(upscaled(u8(unit_normals() * 0.35 + 0.5), name="t_n.png")) - 0.7).max() < 0.01
     growing = u8(unit_normals() * (0.25 + X[..., None] / 256) + 0.5)

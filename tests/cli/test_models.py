@@ -99,6 +99,14 @@ def test_targets_by_the_scorer(model, how, least_psnr, most_lpips, most_grid):
     assert psnr >= least_psnr and lpips <= most_lpips and grid <= most_grid
 
 
+@needs_shared
+def test_sharp_has_the_lowest_lpips():
+    methods = "nearest,bilinear,bicubic,lanczos,sharp"
+    means = report("evaluate", VALIDATION, "--methods", methods, "--metrics", "lpips", "--lpips", LPIPS)["summary"]
+    for kind in ("color", "normal", "data"):
+        assert min((m for m in means if m["kind"] == kind), key=lambda m: m["lpips"])["method"] == "sharp"
+
+
 def through(pixels, *encoding, **options):
     stored = io.BytesIO()
     Image.fromarray(pixels).save(stored, *encoding, **options)

@@ -64,6 +64,7 @@ Endpoint quantised(const Point& wanted, const Precision& precision, int parity) 
         const int bits = precision.bits[c] + extra;
         const float target = std::clamp(wanted[c], 0.0F, 255.0F);
         const float steps = target * static_cast<float>((1 << bits) - 1) * (1.0F / 255) - static_cast<float>(parity);
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never under -0.5, and lround is a slow call.
         end.codes[c] = std::min(static_cast<int>(steps * (extra ? 0.5F : 1) + 0.5F), (1 << precision.bits[c]) - 1);
         const int high = (end.codes[c] << extra | parity) << (8 - bits);
         end.value[c] = static_cast<float>(high | high >> bits);

@@ -174,10 +174,11 @@ private:
         Bytes waiting;
         int done = 0;
         for_each_band(source, RowOrder::top_down, [&](Image band, int first) {
-            return [&, end = first + band.height,
-                    rows = std::ranges::is_sorted(order) ? std::move(band) : with_channels(band, order)] {
+            if (!std::ranges::is_sorted(order)) band = with_channels(band, order);
+            return [&, first, rows = std::move(band)] {
+                const int end = first + rows.height;
                 if (spec.tile_width == 0)
-                    return check(out_->write_scanlines(spec.y + end - rows.height, spec.y + end, 0, type, rows.row(0)));
+                    return check(out_->write_scanlines(spec.y + first, spec.y + end, 0, type, rows.row(0)));
                 waiting.insert(waiting.end(), rows.bytes.begin(), rows.bytes.end());
                 const int ready = end == spec.height ? end : end / spec.tile_height * spec.tile_height;
                 if (ready == done) return;
