@@ -92,12 +92,14 @@ FlatColors find_flat_colors(const Image& image) {
     const auto of_changes = [&](size_t count) {
         return static_cast<double>(count) / static_cast<double>(census.changes);
     };
-    if (census.changes == 0 || census.crowding() > 0.5 || of_changes(census.faint_changes) > 0.5) return FlatColors::no;
+    if (census.changes == 0 || of_changes(census.faint_changes) > 0.5) return FlatColors::no;
     // By the shorter side, because a strip of animation frames is a sprite too. Shading in so few texels looks like
     // antialiasing, so more of it is allowed.
     const int side = std::min(image.width, image.height);
     if (of_changes(census.blends) > (side <= 16 ? 0.2 : 0.06)) return FlatColors::no;
     const double flat = 1 - static_cast<double>(census.changes) / static_cast<double>(census.pairs);
+    // Some sprites have near twins among their colours, and show by their flat runs that they were drawn.
+    if (census.crowding() > 0.5 && (side > 32 || flat < 0.25)) return FlatColors::no;
     const size_t most = std::clamp<size_t>(texels * 2 / 5, 2, side <= 16 ? 100 : 64);
     // From 32 texels on, a photograph that was put on a palette is told by its lack of flat runs.
     const bool drawn = side < 32 || colors <= 12 || flat >= 0.3;

@@ -94,6 +94,8 @@ void try_partition(const Texels& texels, int subsets, int shape, bool is_signed,
         segment = principal_segment(texels, mask);
         for (int round = 0; round < 2; ++round)
             refit(texels, mask, weights_of(nearest_indices(texels, segment, bits), bits), segment);
+        // A little past the texels in bits is many times as bright.
+        for (Point* end : {&segment.from, &segment.to}) *end = end->min(texels.colwise().maxCoeff().transpose());
         // An anchor's index has no top bit, so its line must start at the nearer end.
         if (nearest_indices(texels, segment, 1)[partition(subsets, shape).anchors[s]] > 0)
             std::swap(segment.from, segment.to);
