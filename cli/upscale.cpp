@@ -25,9 +25,10 @@ std::vector<Path> read_list(const Path& list) {
     std::istringstream lines(by_nul ? bytes : about(list.string(), [&] { return decoded_text(bytes); }));
     std::vector<Path> paths;
     for (std::string line; std::getline(lines, line, by_nul ? '\0' : '\n');) {
+        if (!by_nul) CLI::detail::rtrim(line);
         if (line.size() > 2 && line.starts_with('"') && line.ends_with('"'))
             line = line.substr(1, line.size() - 2);  // Explorer's "Copy as path"
-        if (line.find_first_not_of(" \t") != std::string::npos) paths.emplace_back(line);
+        if (!line.empty()) paths.emplace_back(line);
     }
     return paths;
 }
@@ -64,7 +65,7 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
         if (chatty) say(path.string() + ": passed over: it is the output of another input");
     }
     ProgressLine progress(plan.jobs.size(), !options.quiet && !request.dry_run);
-    const std::vector<Outcome> outcomes = run_plan(plan, request, [&](const Job& job, const Outcome& outcome) {
+    const auto tell = [&](const Job& job, const Outcome& outcome) {
         const bool listed =
             options.verbose || request.dry_run || (!progress.shows() && outcome.status != Status::current);
         if (listed || !outcome.notes.empty()) progress.clear();
@@ -76,7 +77,12 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
             if (!options.quiet) print_message(job.input.string() + ": " + note);
         }
         progress.advance(outcome.status != Status::current);
+    };
+    // Files end in any order, and a plan should read the same each time.
+    const std::vector<Outcome> outcomes = run_plan(plan, request, [&](const Job& job, const Outcome& outcome) {
+        if (!request.dry_run) tell(job, outcome);
     });
+    for (size_t i = 0; request.dry_run && i < outcomes.size(); ++i) tell(plan.jobs[i], outcomes[i]);
     progress.clear();
     if (options.json) std::cout << to_json(plan, outcomes, request.dry_run);
     if (chatty && (outcomes.size() != 1 || !plan.jobs[0].folder.empty()))

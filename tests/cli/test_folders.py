@@ -237,7 +237,7 @@ def test_shards_are_disjoint_and_balanced():
 @pytest.mark.parametrize(
     "data",
     [
-        b"in/a.png\nsub/b.png\n",
+        b"in/a.png \nsub/b.png\n",
         b'\xef\xbb\xbf"in/a.png"\r\n\r\n./in/sub/b.png',
         b"a.png\0sub/b.png\0",
         "a.png\r\nsub/b.png\r\n".encode("utf-16"),
