@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 namespace {
 
 struct Walk {
-    Path skipped;
+    bool converts;
+    Path skipped;            // empty until the output folder exists
     std::vector<Path> open;  // the real paths of the folders being listed
     std::vector<Entry> entries;
 
@@ -20,7 +21,7 @@ struct Walk {
             const Path real = fs::canonical(folder);
             if (std::ranges::any_of(open, [&](const Path& outer) { return is_within(outer, real); })) return;
             if (!open.empty() && !skipped.empty() && is_within(real, skipped) && !is_within(open[0], skipped)) return;
-            if (!open.empty() && !skipped.empty() && fs::exists(folder / Journal::folder_name)) return;
+            if (!open.empty() && converts && fs::exists(folder / Journal::folder_name)) return;
             std::vector<fs::directory_entry> children{fs::directory_iterator(folder), {}};
             std::ranges::sort(
                 children, {}, [](const fs::directory_entry& child) -> const auto& { return child.path().native(); });
@@ -50,7 +51,7 @@ bool is_within(const Path& path, const Path& folder) {
 
 std::vector<Entry> walk(const Path& folder, const Path& skipped) {
     std::error_code absent;
-    Walk state{skipped.empty() ? Path() : fs::canonical(skipped, absent), {}, {}};
+    Walk state{!skipped.empty(), skipped.empty() ? Path() : fs::canonical(skipped, absent), {}, {}};
     state.visit(folder, {});
     return std::move(state.entries);
 }

@@ -36,8 +36,8 @@ void compress_light(Plane& plane) {
     for (float& value : plane.values()) value = std::copysign(std::sqrt(std::abs(value)), value);
 }
 
-void expand_light(Plane& plane) {
-    constexpr float largest = std::numeric_limits<float>::max();
+void expand_light(Plane& plane, Depth depth) {
+    const float largest = depth == Depth::f16 ? 65504 : std::numeric_limits<float>::max();
     for (float& value : plane.values()) value = std::clamp(value * std::abs(value), -largest, largest);
 }
 

@@ -10,7 +10,7 @@ Plane without_non_finite(const Plane& plane);
 
 // The network knows display values. A square root is close to their curve, and suits light of any strength.
 void compress_light(Plane& plane);
-void expand_light(Plane& plane);
+void expand_light(Plane& plane, Depth depth);  // to no more than `depth` holds
 
 // Makes each 2×2 average to its source texel, with no value leaving the range round it.
 void keep_energy(const Plane& source, Plane& result);

@@ -85,7 +85,7 @@ Planes Upscaler::doubled(const Planes& planes, bool again) const {
     }
     if (flips) result[1] = inverted(std::move(result[1]));
     for (int c = 0; c < lit; ++c) {
-        expand_light(result[c]);
+        expand_light(result[c], layout_.depth);
         keep_energy(planes[c], result[c]);
     }
     return result;

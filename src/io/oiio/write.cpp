@@ -138,7 +138,11 @@ public:
                 fail("{} has no {} texels", name_of(output.format), specs[i].format.c_str());
             write_part(i, specs[i]);
         }
+        errno = 0;
         check(out_->close());
+        // A TIFF that lost the end of its last tag still reads back.
+        if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT)
+            fail("cannot write: {}", std::generic_category().message(errno));
         if (by_name) check_last_picture(static_cast<int>(specs.size()) - 1);
     }
 
