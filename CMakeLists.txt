@@ -59,13 +59,13 @@ function(texup_embed target file)
 endfunction()
 
 # Pixels in memory: it knows no image format.
-texup_sources(sources src/base src/image src/network src/gpu src/texture src/metrics src/sampler)
+texup_sources(sources src/base src/image src/network src/gpu src/texture src/metrics src/sampler src/temporal)
 add_library(texup_core STATIC ${sources})
 target_link_libraries(texup_core PUBLIC texup_options
                       PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json utf8cpp PkgConfig::xxhash ${CMAKE_DL_LIBS})
 include(cmake/kernels.cmake)
 texup_embed(texup_core src/sampler/shader.glsl)
-foreach(model sharp faithful paper)
+foreach(model sharp faithful paper temporal)
     texup_embed(texup_core weights/${model}.safetensors)
 endforeach()
 

@@ -20,6 +20,7 @@ struct Command {
 class ConfigFile;
 
 Command add_upscale(CLI::App& app, const ConfigFile& config);
+Command add_temporal(CLI::App& app);
 Command add_compare(CLI::App& app);
 Command add_evaluate(CLI::App& app);
 Command add_train(CLI::App& app);

@@ -42,8 +42,9 @@ ExitCode run(int count, char** arguments) {
         ->require_subcommand(0, 1);
     app.set_config("--config", "", "Take a command's options from a TOML or INI file")->type_name("FILE");
     app.set_version_flag("--version", fmt::format("texup {} ({})", TEXUP_VERSION, active_kernels().name));
-    const std::array commands{add_upscale(app, *config), add_compare(app), add_evaluate(app), add_train(app),
-                              add_preview(app),          add_export(app),  add_models(app),   add_devices(app),
+    const std::array commands{add_upscale(app, *config), add_temporal(app), add_compare(app),
+                              add_evaluate(app),         add_train(app),    add_preview(app),
+                              add_export(app),           add_models(app),   add_devices(app),
                               add_completion(app),       add_manual(app)};
     app.footer(R"(Examples:
   texup upscale rock.png               writes rock_2x.png

@@ -2,7 +2,8 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "network/model_file.hpp"
-#include "train/session.hpp"
+#include "train/temporal/clip.hpp"
+#include "train/temporal/session.hpp"
 
 namespace texup::cli {
 namespace {
@@ -12,6 +13,7 @@ struct TrainOptions {
     std::vector<Path> inputs;
     Path validation, lpips;
     std::vector<Reduction> reductions;
+    bool temporal = false;
 };
 
 std::vector<Path> files_in(const std::vector<Path>& inputs) {
@@ -20,10 +22,22 @@ std::vector<Path> files_in(const std::vector<Path>& inputs) {
     return files;
 }
 
-ExitCode run(TrainOptions& options) {
+void train_temporal(TrainOptions& options, const CLI::App& command) {
+    for (const char* name :
+         {"--form", "--window", "--blocks", "--base", "--loss", "--perceptual", "--grid", "--reduce", "--gain"}) {
+        if (command.count(name) > 0) fail<UsageError>("{} is not for --recipe temporal", name);
+    }
+    std::vector<Path> sequences, textures;
+    for (const Path& input : options.inputs)
+        (temporal::is_recorded_clip(input) ? sequences : textures).push_back(input);
+    if (textures.empty()) fail<UsageError>("name a folder of textures too, to make scenes of");
+    options.request.textures = files_in(textures);
+    temporal::train(options.request, sequences, print_line);
+}
+
+void train_for_textures(TrainOptions& options) {
     TrainingRequest& request = options.request;
     Recipe& recipe = request.recipe;
-    if (options.inputs.empty()) fail<UsageError>("name a folder of full-size textures; --help shows examples");
     if (!options.reductions.empty()) recipe.reductions = options.reductions;
     try {
         const Model within_limits(recipe.shape);
@@ -36,9 +50,14 @@ ExitCode run(TrainOptions& options) {
     }
     if (!options.lpips.empty()) request.lpips = Lpips::from_file(options.lpips);
     request.textures = files_in(options.inputs);
-    if (!options.validation.empty()) request.validation = files_in({options.validation});
     train(request, print_line);
-    print_line("wrote " + request.output.string());
+}
+
+ExitCode run(TrainOptions& options, const CLI::App& command) {
+    if (options.inputs.empty()) fail<UsageError>("name a folder of full-size textures; --help shows examples");
+    if (!options.validation.empty()) options.request.validation = files_in({options.validation});
+    options.temporal ? train_temporal(options, command) : train_for_textures(options);
+    print_line("wrote " + options.request.output.string());
     return success;
 }
 
@@ -81,9 +100,12 @@ Command add_train(CLI::App& app) {
     add_paths(command, "FOLDER", options->inputs, "Folders and files");
     add_path(command, "-o,--output", request.output, "FILE", "The model file to write")->required();
     // CLI11 applies options in the order that they are added, so those below change what these two set.
-    CLI::Option* preset = add_parsed(
-        command, "--recipe", all_names<Preset>(), "Start from this shipped model's options (default: faithful)",
-        [&request](const std::string& text) { request.recipe = recipe_of(from_name<Preset>(text)); });
+    CLI::Option* preset = add_parsed(command, "--recipe", all_names<Preset>(),
+                                     "Start from this shipped model's options (default: faithful)",
+                                     [&chosen = *options](const std::string& text) {
+                                         chosen.request.recipe = recipe_of(from_name<Preset>(text));
+                                         chosen.temporal = from_name<Preset>(text) == Preset::temporal;
+                                     });
     const auto start_from = [&request](const std::string& name) {
         request.start = load_model(name);
         request.recipe = recipe_to_fit(*request.start);
@@ -104,8 +126,9 @@ Command add_train(CLI::App& app) {
   texup train textures -o my.safetensors
   texup train textures -o my.safetensors --recipe paper --width 128
   texup train my_asset --from sharp -o mine.safetensors
+  texup train textures orbit1 orbit2 --recipe temporal -o blend.safetensors
 After an interruption, the same command resumes.)");
-    return {&command, [options] { return run(*options); }};
+    return {&command, [options, &command] { return run(*options, command); }};
 }
 
 }  // namespace texup::cli

@@ -7,7 +7,7 @@ find_library(squish squish REQUIRED)  # its pkg-config file is broken in Debian 
 pkg_check_modules(oiio REQUIRED IMPORTED_TARGET OpenImageIO libtiff-4>=4.5)
 find_path(stb stb/stb_easy_font.h REQUIRED)
 
-texup_sources(sources src/io src/io/dds src/train src/batch src/report src/preview)
+texup_sources(sources src/io src/io/dds src/train src/train/temporal src/batch src/report src/preview src/sequence)
 add_library(texup_files STATIC ${sources})
 target_link_libraries(texup_files PUBLIC texup_core PRIVATE PkgConfig::codecs ${b64} ${squish} nlohmann_json::nlohmann_json pugixml::pugixml)
 texup_embed(texup_files src/report/page.html)

@@ -7,7 +7,6 @@
 #include "base/parallel.hpp"
 
 namespace texup {
-namespace {
 
 double response(Filter filter, double distance) {
     const double x = std::abs(distance);
@@ -21,6 +20,8 @@ double response(Filter filter, double distance) {
     const double angle = std::numbers::pi * x;
     return x == 0 ? 1 : x < 3 ? 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle) : 0;
 }
+
+namespace {
 
 // Weights that sum to 1, for `count` texels of which the first lies at `first` and the rest `step` apart.
 std::vector<float> taps(Filter filter, int count, double first, double step) {

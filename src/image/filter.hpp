@@ -10,6 +10,9 @@ constexpr auto names(Filter) { return std::array{"nearest", "bilinear", "bicubic
 // How many source texels the filter needs on each side of the one that it enlarges.
 constexpr int halo(Filter filter) { return static_cast<int>(filter); }
 
+// The weight of a texel at that distance.
+double response(Filter filter, double distance);
+
 // Enlarges all but a margin of halo(filter) texels.
 Plane enlarge(const Plane& source, Filter filter, int scale);
 

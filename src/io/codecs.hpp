@@ -3,6 +3,7 @@
 #include <istream>
 
 #include "io/output.hpp"
+#include "io/passes.hpp"
 
 // A writer gets only layouts that target_layouts() allows for its format.
 namespace texup {
@@ -26,6 +27,9 @@ void write_dds(const Output& output, NewFile& file);
 struct OiioModule {
     Document (*read)(ByteView file, Format format, const ReadOptions& options);
     void (*write)(const Output& output, NewFile& file);
+    decltype(&texup::read_pass_headers) read_pass_headers;
+    decltype(&texup::read_passes) read_passes;
+    decltype(&texup::write_passes) write_passes;
 };
 
 const OiioModule& oiio();

@@ -37,11 +37,25 @@ void enlarge_together(std::span<const Plane* const> source, std::span<Plane> tar
 
 }  // namespace
 
-Activations::Activations(const Model& model, int column_count)
-    : columns(column_count), base(static_cast<size_t>(4) * channels(model.shape) * columns), low(base), high(base) {
-    for (const Layer& layer : model.layers) values.emplace_back(static_cast<size_t>(layer.inputs) * columns);
-    values.push_back(base);
+std::vector<AlignedFloats> layer_values(const Network& network, int columns) {
+    std::vector<AlignedFloats> values;
+    for (const Layer& layer : network.layers) values.emplace_back(static_cast<size_t>(layer.inputs) * columns);
+    values.emplace_back(static_cast<size_t>(network.layers.back().outputs) * columns);
+    return values;
 }
+
+void run_layers(const Network& network, const Kernels& kernels, std::span<AlignedFloats> values, int columns) {
+    for (size_t i = 0; i < network.layers.size(); ++i) {
+        const Layer& layer = network.layers[i];
+        kernels.multiply({layer.outputs, layer.inputs, columns, &network.weights[layer.offset], layer.inputs, 1,
+                          values[i].data(), columns, values[i + 1].data(), columns, layer.low, layer.high,
+                          layer.has_bias ? &network.weights[layer.bias_offset()] : nullptr,
+                          layer.has_skip ? values[i - 1].data() : nullptr});
+    }
+}
+
+Activations::Activations(const Model& model, int column_count)
+    : columns(column_count), values(layer_values(model, columns)), base(values.back()), low(base), high(base) {}
 
 void forward(const Model& model, const Kernels& kernels, std::span<const float* const> taps, Activations& activations) {
     const int side = 2 * halo(model.shape) + 1, columns = activations.columns;
@@ -51,13 +65,7 @@ void forward(const Model& model, const Kernels& kernels, std::span<const float* 
         kernels.prepare({model.shape, side, columns, &taps[c * side * side], &values[0][feature],
                          &activations.base[output], &activations.low[output], &activations.high[output]});
     }
-    for (size_t i = 0; i < model.layers.size(); ++i) {
-        const Layer& layer = model.layers[i];
-        kernels.multiply({layer.outputs, layer.inputs, columns, &model.weights[layer.offset], layer.inputs, 1,
-                          values[i].data(), columns, values[i + 1].data(), columns, layer.low, layer.high,
-                          layer.has_bias ? &model.weights[layer.bias_offset()] : nullptr,
-                          layer.has_skip ? values[i - 1].data() : nullptr});
-    }
+    run_layers(model, kernels, values, columns);
     kernels.finish(values.back().data(), activations.base.data(), activations.low.data(), activations.high.data(),
                    activations.base.size());
 }

@@ -10,6 +10,12 @@
 
 namespace texup {
 
+// Room for what feeds each layer, and for the last one's result.
+std::vector<AlignedFloats> layer_values(const Network& network, int columns);
+
+// Fills the rest of `values` from the first.
+void run_layers(const Network& network, const Kernels& kernels, std::span<AlignedFloats> values, int columns);
+
 // The network's values for a run of patches, one column each.
 struct Activations {
     int columns;

@@ -7,7 +7,7 @@
 namespace texup {
 namespace {
 
-constexpr int max_width = 1024, max_blocks = 16;
+constexpr int max_blocks = 16;
 
 void check(const Shape& shape) {
     if (shape.window < 1 || shape.window > max_window || shape.window % 2 == 0) {
@@ -25,20 +25,23 @@ void check(const Shape& shape) {
 
 }  // namespace
 
+void Network::add(Layer layer) {
+    layer.offset = weights.size();
+    weights.resize(layer.end());
+    layers.push_back(std::move(layer));
+}
+
 Model::Model(const Shape& model_shape) : shape(model_shape) {
     check(shape);
     constexpr float unbounded = std::numeric_limits<float>::infinity();
     const bool paper = shape.form == Form::paper;
-    const auto add = [&](std::string name, int inputs, int outputs, bool has_skip, float low, float high) {
-        layers.push_back({std::move(name), inputs, outputs, paper, has_skip, low, high, weights.size()});
-        weights.resize(layers.back().end());
-    };
-    add("input", channels(shape) * shape.window * shape.window, shape.width, false, paper ? -unbounded : 0, unbounded);
+    add({"input", channels(shape) * shape.window * shape.window, shape.width, paper, false, paper ? -unbounded : 0,
+         unbounded});
     for (int block = 0; block < shape.blocks; ++block) {
-        add(fmt::format("block{}.inner", block), shape.width, shape.width, false, 0, unbounded);
-        add(fmt::format("block{}.outer", block), shape.width, shape.width, true, 0, paper ? 1 : unbounded);
+        add({fmt::format("block{}.inner", block), shape.width, shape.width, paper, false, 0, unbounded});
+        add({fmt::format("block{}.outer", block), shape.width, shape.width, paper, true, 0, paper ? 1 : unbounded});
     }
-    add("output", shape.width, 4 * channels(shape), false, -unbounded, unbounded);
+    add({"output", shape.width, 4 * channels(shape), paper, false, -unbounded, unbounded});
 }
 
 int64_t multiply_adds(const Model& model) {

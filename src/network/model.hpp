@@ -26,10 +26,19 @@ struct Layer {
     size_t end() const { return bias_offset() + (has_bias ? outputs : 0); }
 };
 
-struct Model {
-    Shape shape;
+constexpr int max_width = 1024;
+
+struct Network {
     std::vector<Layer> layers;
     std::vector<float> weights;
+
+    // Sets the layer's offset, and gives it weights of zero.
+    void add(Layer layer);
+};
+
+// A network that doubles a texture.
+struct Model : Network {
+    Shape shape;
     std::string recipe = "{}";  // JSON: how it was trained
 
     // All weights are zero. Fails for a shape past the limits.

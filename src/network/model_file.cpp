@@ -1,21 +1,11 @@
 #include "network/model_file.hpp"
 
-#include <charconv>
-
 #include "base/names.hpp"
 
 namespace texup {
 namespace {
 
 constexpr int format_version = 1;
-
-int number(const TensorFile& file, const std::string& key) {
-    const std::string& text = file.text(key);
-    int value = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (problem != std::errc{} || end != text.data() + text.size()) fail("its '{}' is not a whole number", key);
-    return value;
-}
 
 // Calls visit(name, shape, weights) for each tensor of the model.
 template <class AnyModel, class Visit>
@@ -31,35 +21,49 @@ void for_each_tensor(AnyModel& model, Visit visit) {
 
 }  // namespace
 
-TensorFile to_tensors(const Model& model) {
+TensorFile tensors_of(const Network& network, const std::string& format) {
     TensorFile file;
-    file.metadata = {{"format", "texup"},
-                     {"version", std::to_string(format_version)},
-                     {"form", name_of(model.shape.form)},
-                     {"window", std::to_string(model.shape.window)},
-                     {"width", std::to_string(model.shape.width)},
-                     {"blocks", std::to_string(model.shape.blocks)},
-                     {"base", name_of(model.shape.base)},
-                     {"recipe", model.recipe}};
-    for_each_tensor(model,
+    file.metadata = {{"format", format}, {"version", std::to_string(format_version)}};
+    for_each_tensor(network,
                     [&](const std::string& name, const std::vector<size_t>& shape, std::span<const float> weights) {
                         file.tensors[name] = {shape, {weights.begin(), weights.end()}};
                     });
     return file;
 }
 
-Model model_from(const TensorFile& file) {
-    if (!file.metadata.contains("format") || file.text("format") != "texup")
-        fail("a safetensors file, but not a texup model");
-    if (const int version = number(file, "version"); version != format_version) {
+void check_format(const TensorFile& file, const std::string& format) {
+    const std::string found = file.metadata.contains("format") ? file.text("format") : "";
+    if (found != texture_format && found != temporal_format) fail("a safetensors file, but not a texup model");
+    if (found != format)
+        fail("this model is for {}", found == texture_format ? "textures, not for frames" : "'texup temporal'");
+    if (const int version = file.number("version"); version != format_version) {
         fail("model format version {} is unknown to this texup, which reads version {}", version, format_version);
     }
-    Model model({from_name<Form>(file.text("form")), number(file, "window"), number(file, "width"),
-                 number(file, "blocks"), from_name<Base>(file.text("base"))});
-    model.recipe = file.text("recipe");
-    for_each_tensor(model, [&](const std::string& name, const std::vector<size_t>& shape, std::span<float> weights) {
+}
+
+void read_weights(const TensorFile& file, Network& network) {
+    for_each_tensor(network, [&](const std::string& name, const std::vector<size_t>& shape, std::span<float> weights) {
         std::ranges::copy(file.values(name, shape), weights.begin());
     });
+}
+
+TensorFile to_tensors(const Model& model) {
+    TensorFile file = tensors_of(model, texture_format);
+    file.metadata.insert({{"form", name_of(model.shape.form)},
+                          {"window", std::to_string(model.shape.window)},
+                          {"width", std::to_string(model.shape.width)},
+                          {"blocks", std::to_string(model.shape.blocks)},
+                          {"base", name_of(model.shape.base)},
+                          {"recipe", model.recipe}});
+    return file;
+}
+
+Model model_from(const TensorFile& file) {
+    check_format(file, texture_format);
+    Model model({from_name<Form>(file.text("form")), file.number("window"), file.number("width"), file.number("blocks"),
+                 from_name<Base>(file.text("base"))});
+    model.recipe = file.text("recipe");
+    read_weights(file, model);
     return model;
 }
 

@@ -6,6 +6,13 @@
 // docs/models.md describes the format.
 namespace texup {
 
+constexpr const char *texture_format = "texup", *temporal_format = "texup-temporal";
+
+// What both formats share.
+TensorFile tensors_of(const Network& network, const std::string& format);
+void check_format(const TensorFile& file, const std::string& format);
+void read_weights(const TensorFile& file, Network& network);
+
 TensorFile to_tensors(const Model& model);
 Model model_from(const TensorFile& file);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -45,6 +46,14 @@ const std::string& TensorFile::text(const std::string& key) const {
     const auto found = metadata.find(key);
     if (found == metadata.end()) fail("its metadata lacks '{}'", key);
     return found->second;
+}
+
+int TensorFile::number(const std::string& key) const {
+    const std::string& digits = text(key);
+    int value = 0;
+    const auto [end, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (problem != std::errc{} || end != digits.data() + digits.size()) fail("its '{}' is not a whole number", key);
+    return value;
 }
 
 const std::vector<float>& TensorFile::values(const std::string& name, const std::vector<size_t>& shape) const {

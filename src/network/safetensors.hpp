@@ -18,8 +18,9 @@ struct TensorFile {
     std::map<std::string, std::string> metadata;
     std::map<std::string, Tensor> tensors;
 
-    // Both fail if the entry is missing, or the tensor has another shape.
+    // All fail if the entry is missing, or of another kind or shape.
     const std::string& text(const std::string& key) const;
+    int number(const std::string& key) const;
     const std::vector<float>& values(const std::string& name, const std::vector<size_t>& shape) const;
 };
 

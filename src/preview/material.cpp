@@ -52,6 +52,14 @@ std::optional<Sampler> sampler_of(const std::optional<Map>& map, Options options
 
 }  // namespace
 
+int MaterialMaps::longest_side() const {
+    int side = 1;
+    for (const std::optional<Map>* map : {&diffuse, &normal, &surface}) {
+        if (*map) side = std::max({side, (*map)->image.width, (*map)->image.height});
+    }
+    return side;
+}
+
 MaterialMaps find_material(const Path& folder) {
     if (std::error_code absent; !is_directory(folder, absent)) fail("{}: not a folder", folder.string());
     std::vector<Entry> files = textures_in({folder});

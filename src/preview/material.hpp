@@ -18,6 +18,8 @@ struct MaterialMaps {
     std::optional<Map> diffuse, normal, surface;
     bool packed = false;      // `surface` holds occlusion, roughness and metalness, not roughness alone
     bool green_down = false;  // DirectX's convention
+
+    int longest_side() const;
 };
 
 // By the names in one folder. Fails if they fit several materials.

@@ -47,13 +47,12 @@ void draw_text(std::string text, Rect area, Image& image) {
 
 std::vector<Panel> preview(MaterialMaps maps, const PreviewRequest& request) {
     const std::array all{&maps.diffuse, &maps.normal, &maps.surface};
-    int enlarged_side = 1;
+    const int enlarged_side = maps.longest_side() * (request.evaluate ? 1 : 2);
     for (const std::optional<Map>* map : all) {
         if (!*map) continue;
         const Image& image = (*map)->image;
         if (request.evaluate && std::min(image.width, image.height) < 2)
             fail("{}: too small to halve", (*map)->path.string());
-        enlarged_side = std::max(enlarged_side, std::max(image.width, image.height) * (request.evaluate ? 1 : 2));
     }
     View view{request.side, static_cast<float>(request.side) / request.zoom / static_cast<float>(enlarged_side)};
     std::vector<Panel> panels;

@@ -1,6 +1,6 @@
 #include "train/backprop.hpp"
 
-#include <Eigen/Core>
+#include "train/descent.hpp"
 
 namespace texup {
 namespace {
@@ -93,30 +93,9 @@ double Backprop::run(const Model& model, std::span<const Crop> crops, const Obje
         for_each_output(model, runs[chunk], slopes, [&](int i, float slope) {
             deltas_.back()[i] = result[i] > activations.low[i] && result[i] < activations.high[i] ? slope : 0;
         });
-        backward(model, activations);
+        backpropagate(model, activations.values, deltas_, columns, gradient_);
     }
     return loss;
-}
-
-void Backprop::backward(const Model& model, const Activations& activations) {
-    const Kernels& kernels = active_kernels();
-    for (size_t i = model.layers.size(); i-- > 0;) {
-        const Layer& layer = model.layers[i];
-        const float* delta = deltas_[i + 1].data();
-        kernels.multiply_outer(
-            {layer.outputs, layer.inputs, columns, delta, activations.values[i].data(), &gradient_[layer.offset]});
-        if (layer.has_bias) {
-            Eigen::Map<Eigen::RowVectorXf>(&gradient_[layer.bias_offset()], layer.outputs) +=
-                Eigen::Map<const Eigen::MatrixXf>(delta, columns, layer.outputs).colwise().sum();
-        }
-        if (i == 0) break;
-        const bool skipped_ahead = i + 1 < model.layers.size() && model.layers[i + 1].has_skip;
-        const Layer& before = model.layers[i - 1];
-        kernels.multiply({layer.inputs, layer.outputs, columns, &model.weights[layer.offset], 1, layer.inputs, delta,
-                          columns, deltas_[i].data(), columns, -HUGE_VALF, HUGE_VALF, nullptr,
-                          skipped_ahead ? deltas_[i + 2].data() : nullptr, activations.values[i].data(), before.low,
-                          before.high});
-    }
 }
 
 }  // namespace texup

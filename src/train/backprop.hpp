@@ -18,11 +18,9 @@ public:
     const std::vector<float>& gradient() const { return gradient_; }
 
 private:
-    void backward(const Model& model, const Activations& activations);
-
     std::vector<Activations> chunks_;
     AlignedFloats patches_;
-    std::vector<AlignedFloats> deltas_;  // deltas_[i] is the derivative by what feeds layer i, before its clamp
+    std::vector<AlignedFloats> deltas_;
     std::vector<float> gradient_;
 };
 

@@ -58,7 +58,7 @@ struct Update {
 
 }  // namespace
 
-void optimize(Model& model, std::span<const float> gradient, Method method, int step, float rate,
+void optimize(Network& model, std::span<const float> gradient, Method method, int step, float rate,
               OptimizerState& state) {
     for (const Layer& layer : model.layers) {
         const Update update{state, layer.name + ".weight", step};

@@ -12,7 +12,7 @@ namespace texup {
 using OptimizerState = std::map<std::string, Tensor>;
 
 // Moves the weights by one step, the first of which is step 1.
-void optimize(Model& model, std::span<const float> gradient, Method method, int step, float rate,
+void optimize(Network& model, std::span<const float> gradient, Method method, int step, float rate,
               OptimizerState& state);
 
 }  // namespace texup

@@ -9,6 +9,13 @@ namespace texup {
 Recipe recipe_of(Preset preset) {
     using enum Reduction;
     Recipe recipe;
+    if (preset == Preset::temporal) {
+        recipe.rate = 0.006F;
+        recipe.steps = 4000;
+        recipe.batch = 12;
+        recipe.crop = 32;
+        return recipe;
+    }
     if (preset == Preset::paper) {
         recipe.shape = {Form::paper, 3, 256, 4, Base::bilinear};
         recipe.objective.pixel = PixelLoss::l1;

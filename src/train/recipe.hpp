@@ -45,8 +45,8 @@ struct Recipe {
     std::string from;  // the model that it starts from, if any
 };
 
-enum class Preset { faithful, sharp, paper };
-constexpr auto names(Preset) { return std::array{"faithful", "sharp", "paper"}; }
+enum class Preset { faithful, sharp, paper, temporal };
+constexpr auto names(Preset) { return std::array{"faithful", "sharp", "paper", "temporal"}; }
 
 // The recipe of the shipped model of that name.
 Recipe recipe_of(Preset preset);

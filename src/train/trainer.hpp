@@ -1,14 +1,9 @@
 #pragma once
 
-#include "base/error.hpp"
 #include "train/backprop.hpp"
-#include "train/optimizer.hpp"
+#include "train/descent.hpp"
 
 namespace texup {
-
-struct Diverged : Error {
-    using Error::Error;
-};
 
 // Random weights, with a last layer of zero: training starts from the base image.
 Model initial_model(const Shape& shape, uint64_t seed);
@@ -24,7 +19,7 @@ public:
 
     void set_perceptual_weight(float weight) { recipe_.objective.perceptual = weight; }
 
-    int step() const { return step_; }
+    int step() const { return descent_.step(); }
     const Model& model() const { return model_; }
 
     TensorFile checkpoint() const;
@@ -33,15 +28,11 @@ public:
     void resume(const TensorFile& checkpoint);
 
 private:
-    float rate() const;
-
     Model model_;
     Recipe recipe_;
     const Dataset& dataset_;
     const Lpips* lpips_;
-    std::string identity_;  // of the start, the recipe and the textures
-    int step_ = 0;
-    OptimizerState optimizer_;
+    Descent descent_;
     std::vector<Backprop> workers_;
 };
 

@@ -22,4 +22,6 @@ std::string first_line(const std::string& message) { return message.substr(0, me
 
 }  // namespace texup
 
-extern "C" TEXUP_EXPORT const texup::OiioModule texup_oiio{texup::read_with_oiio, texup::write_with_oiio};
+extern "C" TEXUP_EXPORT const texup::OiioModule texup_oiio{texup::read_with_oiio, texup::write_with_oiio,
+                                                           texup::read_pass_headers_with_oiio,
+                                                           texup::read_passes_with_oiio, texup::write_passes_with_oiio};

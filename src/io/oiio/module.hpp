@@ -14,6 +14,10 @@ struct OiioNative {
 Document read_with_oiio(ByteView file, Format format, const ReadOptions& options);
 void write_with_oiio(const Output& output, NewFile& file);
 
+std::vector<PassHeader> read_pass_headers_with_oiio(const Path& path);
+Image read_passes_with_oiio(const Path& path, int part, std::span<const int> channels);
+void write_passes_with_oiio(const Image& image, const PassHeader& header, NewFile& file);
+
 const char* plugin_for(Format format);
 OIIO::TypeDesc type_of(Depth depth);
 

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+
+#include "temporal/learned.hpp"
+
+namespace texup::temporal {
+
+struct Settings {
+    Method method = Method::learned;
+    double scale = 2;
+    bool jittered = true;
+    const BlendModel* model = nullptr;  // for `learned`
+};
+
+// A run of pixels, as training needs it.
+struct Run {
+    int left = 0, y = 0, count = 0;
+    std::array<Pixel, run_length> pixels;
+    std::optional<Mixer> mixer;
+};
+
+// All that went into one frame. It points into itself, so it cannot be copied.
+struct Tape {
+    Evidence evidence;
+    std::optional<Gatherer> gatherer;
+    std::vector<Run> runs;
+
+    Tape() = default;
+    Tape(const Tape&) = delete;
+    Tape& operator=(const Tape&) = delete;
+    ~Tape() = default;
+};
+
+// Takes the frames of one sequence in order, all of one size. The result does not depend on the thread count.
+class Accumulator {
+public:
+    explicit Accumulator(const Settings& settings) : settings_(settings), examiner_(settings.method) {}
+
+    // The picture holds until the next call.
+    const Grid<Light>& add(const Frame& frame, Tape* tape = nullptr);
+
+    // Whether the last frame began a new shot.
+    bool cut() const { return cut_; }
+
+    // Roughly, with one frame and its picture.
+    static uint64_t bytes_needed(int width, int height, double scale);
+
+private:
+    void make(const Gatherer& gatherer, Run& run);
+
+    Settings settings_;
+    Examiner examiner_;
+    History history_, next_;
+    bool cut_ = false;
+};
+
+}  // namespace texup::temporal

@@ -1,0 +1,32 @@
+#include "temporal/blend.hpp"
+
+namespace texup::temporal {
+
+// The constants were searched for on the scenes that the network trains on.
+Mix mix_by_rule(const Pixel& pixel) {
+    const Cues& cues = *pixel.cues;
+    const auto square = [](float value) { return value * value; };
+    const float per_unit = 1 / (cues.unit + TUNE(2, 0.3F) * cues.predicted_contrast);
+    // Residuals of one sign mean that the light has changed. Aliasing and noise give both signs.
+    const float agreement = brightness(cues.drift.abs()) / (cues.error + 0.01F * cues.unit);
+    const float relight = std::clamp((agreement - TUNE(3, 0.7F)) * TUNE(4, 2), 0.0F, 1.0F);
+    const float surprise = std::max(cues.error - TUNE(5, 2) * cues.usual_error, 0.0F) * per_unit;
+    const float doubt = 0.01F + TUNE(6, 0.2F) * pixel.blur +
+                        TUNE(7, 20) * square(std::min(pixel.excess * per_unit, 100.0F)) +
+                        TUNE(8, 5) * square(pixel.uncovered) + TUNE(9, 2) * square(pixel.slip) +
+                        TUNE(10, 3) * square(surprise) + TUNE(11, 3) * square(relight * cues.error * per_unit);
+    const float detail = std::min(1.0F, TUNE(12, 3) * pixel.blur) / (1 + TUNE(13, 0.5F) * doubt);
+    const float thinness = 1 / (1 + TUNE(14, 5) * pixel.state[0] / (1 + doubt * pixel.state[0]));
+    return {.doubt = doubt,
+            .near = pixel.closeness,
+            .broad = 0.002F + TUNE(15, 0.5F) * square(thinness),
+            .relight = relight * TUNE(19, 0.5F),
+            .resharpen = TUNE(16, 0.05F),
+            .near_detail = TUNE(17, 0.7F) * detail,
+            .broad_detail = 0,
+            .near_softening = TUNE(18, 0.5F) * thinness,
+            .broad_softening = 0,
+            .memory = Eigen::Array3f::Zero()};
+}
+
+}  // namespace texup::temporal

@@ -1,0 +1,112 @@
+#include "temporal/evidence.hpp"
+
+#include "temporal/resample.hpp"
+
+namespace texup::temporal {
+
+const Evidence& Examiner::examine(const Frame& frame, const History& history) {
+    predict(frame, history);
+    evidence_.cut = !history.color.empty() && cuts_.is_cut(evidence_.frame.color, evidence_.predicted);
+    if (evidence_.cut) {
+        mender_.forget();
+        thin_.forget();
+        traces_ = {};
+        predict(frame, {});
+    }
+    bound();
+    compare();
+    return evidence_;
+}
+
+void Examiner::predict(const Frame& raw, const History& history) {
+    Frame& frame = evidence_.frame;
+    const int width = raw.color.width, height = raw.color.height;
+    const bool plain = method_ == Method::taau;
+    mender_.mend(raw, frame);
+    if (!plain) {
+        thin_.restore(frame);
+        occluders_.rebuild(frame.geometry);
+    }
+    evidence_.predicted.resize(width, height);
+    evidence_.flow.resize(width, height);
+    ridges_.resize(width, height);
+    const Grid<Light>& past = history.color;
+    const Point zoom = point(past.width, past.height) / point(width, height);
+    for_each_cell(frame.color, [&](int x, int y) {
+        const Geometry& geometry = frame.geometry(x, y);
+        evidence_.flow(x, y) = {geometry.motion.x(), geometry.motion.y(),
+                                plain ? 0 : occluders_.uncovered(geometry, x, y), plain ? 0 : geometry.reactive};
+        ridges_(x, y) = plain ? 0 : ridge_height(frame.color, x, y);
+        const Point place = place_in_history(frame, x, y, zoom);
+        if (past.empty() || !is_inside(place, past.width, past.height)) {
+            evidence_.predicted(x, y) = frame.color(x, y);
+            return;
+        }
+        const Spot spot(place);
+        evidence_.predicted(x, y) = lanczos(past, spot, corners(past, spot));
+    });
+}
+
+void Examiner::bound() {
+    const Grid<Light>& color = evidence_.frame.color;
+    std::swap(traces_, old_traces_);
+    traces_.resize(color.width, color.height);
+    evidence_.cues.resize(color.width, color.height);
+    for_each_cell(color, [&](int x, int y) {
+        Bounds seen{color(x, y), color(x, y)};
+        around(color, x, y, 1, [&](const Light& light) { seen.include({light, light}); });
+        float ridge = 0;
+        around(ridges_, x, y, 1, [&](float height) { ridge = std::max(ridge, height); });
+
+        const Light& flow = evidence_.flow(x, y);
+        const Spot before(point(x, y) + flow.head<2>() + 0.5F);
+        const bool continues = old_traces_.contains(before.x, before.y) && flow[2] < 1 && flow[3] < 0.5F;
+        Trace trace = continues ? old_traces_(before.x, before.y) : Trace{};
+
+        // Nine samples miss the extremes of fine grain. Light must not turn negative, nor alpha pass 1.
+        const float widening = method_ == Method::learned ? 1 : TUNE(0, 0.5F);
+        const Light slack = widening * (seen.high - seen.low);
+        Bounds allowed{(seen.low - slack).max(seen.low.min(0)),
+                       (seen.high + slack).min(seen.high.max(Light(HUGE_VALF, HUGE_VALF, HUGE_VALF, 1)))};
+        allowed.include(trace.lock.bounds);
+        trace.lock = renewed(trace.lock, seen, ridge);
+        traces_(x, y) = trace;
+
+        Cues& cues = evidence_.cues(x, y);
+        cues.seen = seen;
+        cues.allowed = allowed;
+        cues.contrast = seen.size();
+        cues.unit = cues.contrast + 0.02F * (seen.high.abs() * Light(0.25F, 0.5F, 0.25F, 0)).sum() + 1e-4F;
+        cues.ridge = ridge;
+        evidence_.predicted(x, y) = allowed.clamp(evidence_.predicted(x, y));
+    });
+}
+
+void Examiner::compare() {
+    const Grid<Light>&color = evidence_.frame.color, &predicted = evidence_.predicted;
+    evidence_.summary.resize(color.width, color.height);
+    for_each_cell(color, [&](int x, int y) {
+        Light sum = Light::Zero(), size = Light::Zero();
+        Bounds range{predicted(x, y), predicted(x, y)};
+        around(predicted, x, y, 1, [&](const Light& past) {
+            const Light residual = color.cells[&past - predicted.cells.data()] - past;
+            sum += residual;
+            size += residual.abs();
+            range.include({past, past});
+        });
+        Cues& cues = evidence_.cues(x, y);
+        Trace& trace = traces_(x, y);
+        cues.drift = sum / 9;
+        cues.error = brightness(size) / 9;
+        cues.predicted_contrast = range.size();
+        const float drift = brightness(cues.drift);
+        // The tiny term keeps a fading value from turning denormal, which is slow.
+        trace.drift += 0.3F * (drift + 1e-12F - trace.drift);
+        cues.usual_drift = trace.drift;
+        cues.usual_error = trace.error;
+        trace.error = trace.error > 0 ? trace.error + 0.25F * (cues.error + 1e-12F - trace.error) : cues.error;
+        evidence_.summary(x, y) = {drift, cues.error, cues.unit, evidence_.flow(x, y)[2]};
+    });
+}
+
+}  // namespace texup::temporal

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <vector>
+
+#include "base/parallel.hpp"
+
+inline float g_tune[64];
+#define TUNE(i, v) ((v) * (1 + g_tune[i]))
+namespace texup::temporal {
+
+// Linear R, G and B, premultiplied, and alpha.
+using Light = Eigen::Array4f;
+using Point = Eigen::Array2f;
+
+// Alpha counts, so that a black thing on nothing has edges too.
+inline Light brightness_weights() { return {0.25F, 0.5F, 0.25F, 0.25F}; }
+
+inline float brightness(const Light& light) { return (light * brightness_weights()).sum(); }
+
+struct Bounds {
+    Light low, high;
+
+    void include(const Bounds& other) {
+        low = low.min(other.low);
+        high = high.max(other.high);
+    }
+    Light clamp(const Light& light) const { return light.max(low).min(high); }
+    float size() const { return brightness(high - low); }
+};
+
+template <class T>
+struct Grid {
+    int width = 0, height = 0;
+    std::vector<T> cells;
+
+    Grid() = default;
+    Grid(int columns, int rows) { resize(columns, rows); }
+
+    // The cells are then undefined. At the same size it costs nothing.
+    void resize(int columns, int rows) {
+        width = columns;
+        height = rows;
+        cells.resize(static_cast<size_t>(columns) * rows);
+    }
+
+    bool empty() const { return cells.empty(); }
+    bool contains(int x, int y) const { return x >= 0 && y >= 0 && x < width && y < height; }
+    T& operator()(int x, int y) { return cells[static_cast<size_t>(y) * width + x]; }
+    const T& operator()(int x, int y) const { return cells[static_cast<size_t>(y) * width + x]; }
+
+    // The border goes on for ever.
+    T& clamped(int x, int y) { return (*this)(std::clamp(x, 0, width - 1), std::clamp(y, 0, height - 1)); }
+    const T& clamped(int x, int y) const { return (*this)(std::clamp(x, 0, width - 1), std::clamp(y, 0, height - 1)); }
+};
+
+// Calls visit(cell) for the nine cells that lie `step` apart round (x, y).
+template <class T, class Visit>
+EIGEN_ALWAYS_INLINE void around(const Grid<T>& grid, int x, int y, int step, Visit visit) {
+    const int left = std::max(x - step, 0), right = std::min(x + step, grid.width - 1);
+    for (const int row : {std::max(y - step, 0), y, std::min(y + step, grid.height - 1)}) {
+        visit(grid(left, row));
+        visit(grid(x, row));
+        visit(grid(right, row));
+    }
+}
+
+// Calls visit(x, y) for every cell, with the rows shared among the threads.
+template <class T, class Visit>
+void for_each_cell(const Grid<T>& grid, Visit visit) {
+    constexpr int band = 16;
+    parallel_for((grid.height + band - 1) / band, [&](int index) {
+        for (int y = index * band; y < std::min(grid.height, (index + 1) * band); ++y) {
+            for (int x = 0; x < grid.width; ++x) visit(x, y);
+        }
+    });
+}
+
+// std::floor is a call without SSE4.
+inline int whole_below(float value) {
+    const int truncated = static_cast<int>(value);
+    return truncated - (static_cast<float>(truncated) > value);
+}
+
+inline Point point(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
+
+}  // namespace texup::temporal

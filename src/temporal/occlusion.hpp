@@ -1,0 +1,20 @@
+#pragma once
+
+#include "temporal/frame.hpp"
+
+namespace texup::temporal {
+
+// What was in front at each pixel of the frame before, rebuilt from this frame's depth and motion as in FSR 2. Both
+// depths of a test are then from one frame, so neither a camera that moves forward nor a missed wire sets it off.
+class Occluders {
+public:
+    void rebuild(const Grid<Geometry>& geometry);
+
+    // How much of a sample's history shows something else, from 0 to 1. What moves with it hid nothing.
+    float uncovered(const Geometry& sample, int x, int y) const;
+
+private:
+    Grid<Geometry> nearest_;
+};
+
+}  // namespace texup::temporal

@@ -1,0 +1,83 @@
+#include "train/descent.hpp"
+
+#include <xxhash.h>
+
+#include <Eigen/Core>
+#include <numbers>
+
+#include "base/random.hpp"
+#include "network/dispatch.hpp"
+
+namespace texup {
+namespace {
+
+float rate_at(int step, const Recipe& recipe) {
+    constexpr double final_rate = 1e-6, warm_up_steps = 50;
+    const double cosine = 0.5 + 0.5 * std::cos(std::numbers::pi * (step - 1) / recipe.steps);
+    const double rate = recipe.schedule == Schedule::cosine ? std::lerp(final_rate, recipe.rate, cosine) : recipe.rate;
+    // SOAP's basis is poor until it has seen some gradients.
+    return static_cast<float>(recipe.optimizer == Method::soap ? rate * std::min(1.0, step / warm_up_steps) : rate);
+}
+
+}  // namespace
+
+void randomise(Network& network, uint64_t seed) {
+    Random random(seed);
+    for (const Layer& layer : std::span(network.layers).first(network.layers.size() - 1)) {
+        const float bound = 1 / std::sqrt(static_cast<float>(layer.inputs));
+        for (size_t i = layer.offset; i < layer.end(); ++i) network.weights[i] = random.between(-bound, bound);
+    }
+}
+
+void backpropagate(const Network& network, std::span<const AlignedFloats> values, std::span<AlignedFloats> deltas,
+                   int columns, std::span<float> gradient) {
+    const Kernels& kernels = active_kernels();
+    for (size_t i = network.layers.size(); i-- > 0;) {
+        const Layer& layer = network.layers[i];
+        const float* delta = deltas[i + 1].data();
+        kernels.multiply_outer(
+            {layer.outputs, layer.inputs, columns, delta, values[i].data(), &gradient[layer.offset]});
+        if (layer.has_bias) {
+            Eigen::Map<Eigen::RowVectorXf>(&gradient[layer.bias_offset()], layer.outputs) +=
+                Eigen::Map<const Eigen::MatrixXf>(delta, columns, layer.outputs).colwise().sum();
+        }
+        if (i == 0) break;
+        const bool skipped_ahead = i + 1 < network.layers.size() && network.layers[i + 1].has_skip;
+        const Layer& before = network.layers[i - 1];
+        kernels.multiply({layer.inputs, layer.outputs, columns, &network.weights[layer.offset], 1, layer.inputs, delta,
+                          columns, deltas[i].data(), columns, -HUGE_VALF, HUGE_VALF, nullptr,
+                          skipped_ahead ? deltas[i + 2].data() : nullptr, values[i].data(), before.low, before.high});
+    }
+}
+
+Descent::Descent(const TensorFile& start, uint64_t data_fingerprint) {
+    const Bytes bytes = serialise(start);
+    identity_ = fmt::format("{:016x}", XXH3_64bits_withSeed(bytes.data(), bytes.size(), data_fingerprint));
+}
+
+void Descent::take_step(Network& network, std::span<const float> gradient, double loss, const Recipe& recipe) {
+    ++step_;
+    optimize(network, gradient, recipe.optimizer, step_, rate_at(step_, recipe), optimizer_);
+    if (!std::isfinite(loss) ||
+        !std::ranges::all_of(network.weights, [](float weight) { return std::isfinite(weight); })) {
+        fail<Diverged>("training diverged at step {}; try a lower --rate", step_);
+    }
+}
+
+TensorFile Descent::checkpoint(TensorFile model) const {
+    model.metadata["run"] = identity_;
+    model.metadata["step"] = std::to_string(step_);
+    model.tensors.insert(optimizer_.begin(), optimizer_.end());
+    return model;
+}
+
+void Descent::resume(const TensorFile& checkpoint) {
+    if (checkpoint.text("run") != identity_) {
+        fail("it is from a run with other options or textures; repeat that run, or delete this file to start anew");
+    }
+    step_ = checkpoint.number("step");
+    optimizer_ = checkpoint.tensors;
+    std::erase_if(optimizer_, [](const auto& entry) { return !entry.first.starts_with("optimizer."); });
+}
+
+}  // namespace texup
