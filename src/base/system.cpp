@@ -20,6 +20,7 @@
 #include <malloc.h>
 #include <sched.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
@@ -67,6 +68,8 @@ uint64_t usable_memory() {
     GlobalMemoryStatusEx(&status);
     return status.ullTotalPhys;
 }
+
+void prefer_huge_pages(void*, size_t) {}
 
 bool stderr_is_terminal() { return _isatty(2) != 0; }
 
@@ -151,6 +154,11 @@ uint64_t usable_memory() {
         std::ifstream(group / (v2 ? "memory.max" : "memory.limit_in_bytes")) >> bytes;
         return bytes;
     }));
+}
+
+void prefer_huge_pages(void* memory, size_t bytes) {
+    constexpr size_t huge_page = size_t{2} << 20;
+    if (std::align(huge_page, huge_page, memory, bytes)) madvise(memory, bytes, MADV_HUGEPAGE);
 }
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }

@@ -26,6 +26,9 @@ void* module_symbol(const std::string& module, const char* symbol);
 int usable_cpus();
 uint64_t usable_memory();
 
+// A hint for a large block that is not yet touched, and will be read along many rows at once.
+void prefer_huge_pages(void* memory, size_t bytes);
+
 bool stderr_is_terminal();
 
 // Makes a write past a file size limit fail like any other, where it would end the process. Also has the allocator

@@ -14,7 +14,7 @@ struct PassHeader {
     int left = 0, top = 0;  // of the data window
     std::vector<std::string> channels;
     std::vector<Depth> depths;
-    std::optional<std::vector<float>> jitter;  // empty if the attribute holds no numbers
+    std::optional<std::vector<float>> jitter;  // empty if the attribute holds no floats
     std::any native;                           // the rest, to hand on to an output
 };
 

@@ -47,7 +47,7 @@ Point jitter_of(const std::vector<PassHeader>& headers, int64_t number, const Se
         if (!header.jitter) continue;
         const std::vector<float>& jitter = *header.jitter;
         if (jitter.size() != 2 || !(std::abs(jitter[0]) <= 1 && std::abs(jitter[1]) <= 1))
-            fail("its jitter attribute is not two numbers from -1 to 1, in pixels");
+            fail("its jitter attribute is not two floats from -1 to 1, in pixels");
         return {jitter[0], jitter[1]};
     }
     if (!options.jitter) fail("it has no jitter attribute; {}", options.jitter_advice);

@@ -8,6 +8,7 @@ const Grid<Light>& Accumulator::add(const Frame& frame, Tape* tape) {
     const Evidence& evidence = examiner_.examine(frame, history_);
     cut_ = evidence.cut;
     next_.color.resize(width, height);
+    shown_.resize(width, height);
     next_.state.resize(width, height);
     const int across = (width + run_length - 1) / run_length;
     std::optional<Gatherer> untaped;
@@ -30,24 +31,27 @@ const Grid<Light>& Accumulator::add(const Frame& frame, Tape* tape) {
         }
     });
     std::swap(history_, next_);
-    return history_.color;
+    return tape ? history_.color : shown_;
 }
 
 void Accumulator::make(const Gatherer& gatherer, Run& run) {
     const std::span pixels = std::span(run.pixels).first(run.count);
     gatherer.gather(run.left, run.y, pixels);
-    Light *color = &next_.color(run.left, run.y), *state = &next_.state(run.left, run.y);
-    if (settings_.method != Method::learned) {
+    Light *color = &next_.color(run.left, run.y), *state = &next_.state(run.left, run.y), *shown = &shown_(run.left, run.y);
+    if (settings_.method == Method::learned) {
+        Mixer& mixer = run.mixer ? *run.mixer : run.mixer.emplace(*settings_.model);
+        mixer.run(pixels, gatherer);
+        with_wide_code([&] {
+            for (int i = 0; i < run.count; ++i) blend(pixels[i], mixer.mix(i), color[i], state[i]);
+        });
+    } else {
         for (int i = 0; i < run.count; ++i) blend(pixels[i], mix_by_rule(pixels[i]), color[i], state[i]);
-        return;
     }
-    if (!run.mixer) run.mixer.emplace(*settings_.model);
-    run.mixer->run(pixels, gatherer);
-    for (int i = 0; i < run.count; ++i) blend(pixels[i], run.mixer->mix(i), color[i], state[i]);
+    for (int i = 0; i < run.count; ++i) steady(pixels[i], color[i], shown[i]);
 }
 
 uint64_t Accumulator::bytes_needed(int width, int height, double scale) {
-    constexpr double for_a_sample = 450, for_a_pixel = 130;
+    constexpr double for_a_sample = 500, for_a_pixel = 130;
     return static_cast<uint64_t>(1.0 * width * height * (for_a_sample + for_a_pixel * scale * scale));
 }
 

@@ -37,7 +37,7 @@ class Accumulator {
 public:
     explicit Accumulator(const Settings& settings) : settings_(settings), examiner_(settings.method) {}
 
-    // The picture holds until the next call.
+    // The picture holds until the next call. With a tape, it is the history, not yet steadied.
     const Grid<Light>& add(const Frame& frame, Tape* tape = nullptr);
 
     // Whether the last frame began a new shot.
@@ -52,6 +52,7 @@ private:
     Settings settings_;
     Examiner examiner_;
     History history_, next_;
+    Grid<Light> shown_;
     bool cut_ = false;
 };
 

@@ -42,6 +42,19 @@ EIGEN_ALWAYS_INLINE void blend(const Pixel& pixel, const Mix& mix, Light& color,
     state = {candidates.total * (1 - pixel.reactive), mix.memory[0], mix.memory[1], mix.memory[2]};
 }
 
+// A running mean still trembles with each new sample. Where nothing moves, the picture follows small changes slowly.
+// The history never sees this.
+EIGEN_ALWAYS_INLINE void steady(const Pixel& pixel, const Light& color, Light& shown) {
+    if (pixel.valid < 1 || pixel.speed > 0.005F) {
+        shown = color;
+        return;
+    }
+    const Light change = color - shown;
+    const float size = 5 * brightness(change.abs()) / pixel.cues->unit, youth = 1 / (1 + pixel.state[0]);
+    const float lag = std::max(0.8F - size * size - youth * youth, 0.0F);
+    shown = pixel.cues->allowed.clamp(color - lag * change);
+}
+
 // The mix of `taau` and `locks`. The first has no locks, reactive mask or uncovered pixels in its evidence.
 Mix mix_by_rule(const Pixel& pixel);
 

@@ -23,11 +23,12 @@ struct Cues {
     Bounds seen;
     Bounds allowed;  // for the history: wider, and with the lock
     Light drift;     // the mean residual
+    Eigen::Array3f grain;  // the structure tensor's xx, yy and 2xy, with a larger eigenvalue of 1
     float contrast;  // of `seen`
     float predicted_contrast;
-    float unit;  // the contrast, but never zero
+    float unit;  // the contrast, or the lock's; never zero
     float ridge;
-    float error;        // the mean size of the residuals
+    float error;        // the residuals' root mean square
     float usual_error;  // the same over the last frames
     float usual_drift;
 };
@@ -57,6 +58,7 @@ private:
     // What a sample hands on to the next frame.
     struct Trace {
         Lock lock;
+        Eigen::Array3f structure = Eigen::Array3f::Zero();
         float error = 0, drift = 0;
     };
 
@@ -69,7 +71,8 @@ private:
     ThinObjects thin_;
     Occluders occluders_;
     CutDetector cuts_;
-    Grid<float> ridges_;
+    Grid<float> ridges_, brightness_;
+    Grid<Light> earlier_;  // the last frame's samples
     Grid<Trace> traces_, old_traces_;
     Evidence evidence_;
 };

@@ -3,6 +3,9 @@
 namespace texup::temporal {
 namespace {
 
+// History this far outside the clamp, in local contrasts, is of something else.
+constexpr float hopeless_excess = 8;
+
 std::vector<Tap> taps_along(int samples, int pixels, float jitter, bool jittered) {
     const double zoom = 1.0 * pixels / samples;
     // The variance of a box one pixel wide.
@@ -14,7 +17,7 @@ std::vector<Tap> taps_along(int samples, int pixels, float jitter, bool jittered
         taps[i] = {
             static_cast<int>(first),       std::clamp(static_cast<int>(std::lround(at)), 0, samples - 1),
             static_cast<float>(second),    static_cast<float>(jittered ? weight(1 - second) / closeness : second),
-            static_cast<float>(closeness), &lanczos_taps(static_cast<float>(second))};
+            static_cast<float>((std::round(at) - at) * zoom), &lanczos_taps(static_cast<float>(second))};
     }
     return taps;
 }
@@ -22,7 +25,7 @@ std::vector<Tap> taps_along(int samples, int pixels, float jitter, bool jittered
 // One column of samples, filtered down to an output row.
 struct Column {
     Light sharp, soft, near, soft_predicted, near_predicted, flow, summary;
-    Bounds flows;  // of the two samples
+    Bounds colors, flows;  // of the two samples
 };
 
 EIGEN_ALWAYS_INLINE Light mixed(const Light& a, const Light& b, float share) { return a + share * (b - a); }
@@ -60,6 +63,12 @@ Gatherer::Gatherer(const Evidence& evidence, const History& history, int width, 
       rows_(taps_along(evidence.flow.height, height, evidence.frame.jitter.y(), jittered)) {}
 
 void Gatherer::gather(int left, int y, std::span<Pixel> pixels) const {
+    // Short loops, one after another: in one long one, each pixel would wait for its own divisions and loads.
+    with_wide_code([&] { read_samples(left, y, pixels); });
+    with_wide_code([&] { read_history(pixels); });
+}
+
+void Gatherer::read_samples(int left, int y, std::span<Pixel> pixels) const {
     const Grid<Light>& color = evidence_.frame.color;
     const Tap& row = rows_[y];
     const int start = columns_[left].first - 2, count = columns_[left + pixels.size() - 1].first + 4 - start;
@@ -75,6 +84,8 @@ void Gatherer::gather(int left, int y, std::span<Pixel> pixels) const {
     std::array<Column, run_length + 8> filtered;
     for (int i = 0; i < count; ++i) {
         const int x = std::clamp(start + i, 0, color.width - 1);
+        const char* cues = reinterpret_cast<const char*>(&evidence_.cues(x, row.nearest));
+        for (size_t byte = 0; byte < sizeof(Cues); byte += 64) Eigen::internal::prefetch(reinterpret_cast<const float*>(cues + byte));
         Column& column = filtered[i];
         column.sharp = (down[0] * colors[0][x] + down[1] * colors[1][x]) +
                        (down[2] * colors[2][x] + down[3] * colors[3][x]) +
@@ -84,6 +95,7 @@ void Gatherer::gather(int left, int y, std::span<Pixel> pixels) const {
         column.soft_predicted = mixed(predicted[0][x], predicted[1][x], row.second);
         column.near_predicted = mixed(predicted[0][x], predicted[1][x], row.narrow);
         column.flow = mixed(flows[0][x], flows[1][x], row.second);
+        column.colors = {colors[2][x].min(colors[3][x]), colors[2][x].max(colors[3][x])};
         column.flows = {flows[0][x].min(flows[1][x]), flows[0][x].max(flows[1][x])};
         column.summary = summaries[0][x] + summaries[1][x] + summaries[2][x];
     }
@@ -96,43 +108,63 @@ void Gatherer::gather(int left, int y, std::span<Pixel> pixels) const {
         Pixel& pixel = pixels[i];
         const Cues& cues = evidence_.cues(tap.nearest, row.nearest);
         pixel.cues = &cues;
-        pixel.sharp = cues.seen.clamp((across[0] * six[0].sharp + across[1] * six[1].sharp) +
-                                      (across[2] * a.sharp + across[3] * b.sharp) +
-                                      (across[4] * six[4].sharp + across[5] * six[5].sharp));
         pixel.soft = mixed(a.soft, b.soft, tap.second);
+        const Light sharp = (across[0] * six[0].sharp + across[1] * six[1].sharp) + (across[2] * a.sharp + across[3] * b.sharp) + (across[4] * six[4].sharp + across[5] * six[5].sharp);
+        pixel.sharp = cues.seen.clamp(without_ringing(sharp, pixel.soft, {a.colors.low.min(b.colors.low), a.colors.high.max(b.colors.high)}));
         pixel.near = jittered_ ? mixed(a.near, b.near, tap.narrow) : pixel.sharp;
         pixel.soft_predicted = mixed(a.soft_predicted, b.soft_predicted, tap.second);
         pixel.near_predicted = mixed(a.near_predicted, b.near_predicted, tap.narrow);
         pixel.wide = (six[0].summary + a.summary + b.summary + six[5].summary) * (1.0F / 12);
-        pixel.closeness = tap.closeness * row.closeness;
+        pixel.distance = tap.offset * tap.offset + row.offset * row.offset;
+        pixel.across = cues.grain[0] * tap.offset * tap.offset + cues.grain[1] * row.offset * row.offset + cues.grain[2] * tap.offset * row.offset;
+    }
 
+    const Point zoom = zoom_;
+    const int width = has_history_ ? history_.color.width : -1, height = history_.color.height;
+    for (int i = 0; i < std::ssize(pixels); ++i) {
+        const Tap& tap = columns_[left + i];
+        const Column &a = filtered[tap.first - start], &b = filtered[tap.first + 1 - start];
+        Pixel& pixel = pixels[i];
         const Light own = mixed(a.flow, b.flow, tap.second), most = a.flows.high.max(b.flows.high);
         const Light spread = most - a.flows.low.min(b.flows.low);
         const bool is_edge = spread[0] + spread[1] > 0.02F;
         const Light flow = is_edge ? front_flow(evidence_, tap, row) : own;
-        const Point motion = flow.head<2>() * zoom_, place = point(left + i, y) + motion;
-        pixel.slip = is_edge ? ((flow - own).head<2>() * zoom_).abs().sum() : 0;
+        const Point motion = flow.head<2>() * zoom, place = point(left + i, y) + motion;
+        pixel.slip = is_edge ? ((flow - own).head<2>() * zoom).abs().sum() : 0;
         pixel.speed = motion.abs().sum();
         pixel.uncovered = flow[2];
         pixel.reactive = most[3];
+        pixel.spot = Spot(place);
+        pixel.valid = flow[2] < 0.99F && is_inside(place, width, height) ? 1 - most[3] : 0;
+    }
+}
 
-        pixel.valid = 0;
-        if (has_history_ && flow[2] < 0.99F && is_inside(place, history_.color.width, history_.color.height)) {
-            const Spot spot(place);
-            const Corners four = corners(history_.color, spot);
-            const Light past = lanczos(history_.color, spot, four);
-            pixel.spot = spot;
-            pixel.past = cues.allowed.clamp(past);
-            pixel.soft_past = cues.allowed.clamp(bilinear(four, spot));
-            pixel.excess = brightness((past - pixel.past).abs());
-            pixel.state = bilinear(corners(history_.state, spot), spot);
-            pixel.blur = 2 * (spot.right * (1 - spot.right) + spot.down * (1 - spot.down));
-            pixel.valid = pixel.state[0] > 0 ? 1 - pixel.reactive : 0;
+void Gatherer::read_history(std::span<Pixel> pixels) const {
+    for (Pixel& pixel : pixels) {
+        if (pixel.valid == 0) continue;
+        const Spot spot = pixel.spot;
+        pixel.past = plain_lanczos(history_.color, spot);
+        pixel.state = bilinear(corners(history_.state, spot), spot);
+        pixel.blur = 2 * (spot.right * (1 - spot.right) + spot.down * (1 - spot.down));
+    }
+    for (Pixel& pixel : pixels) {
+        if (pixel.valid == 0) continue;
+        const Corners four = corners(history_.color, pixel.spot);
+        pixel.soft_past = bilinear(four, pixel.spot);
+        pixel.past = without_ringing(pixel.past, pixel.soft_past, bounds_of(four));
+    }
+    for (Pixel& pixel : pixels) {
+        if (pixel.valid > 0 && pixel.state[0] > 0) {
+            const Bounds& allowed = pixel.cues->allowed;
+            const Light clamped = allowed.clamp(pixel.past);
+            pixel.excess = brightness((pixel.past - clamped).abs());
+            pixel.past = clamped;
+            pixel.soft_past = allowed.clamp(pixel.soft_past);
+            if (pixel.excess < hopeless_excess * pixel.cues->unit) continue;
         }
-        if (pixel.valid > 0) continue;
         pixel.past = pixel.soft_past = pixel.soft_predicted = pixel.near_predicted = pixel.sharp;
         pixel.state.setZero();
-        pixel.excess = pixel.blur = 0;
+        pixel.valid = pixel.excess = pixel.blur = 0;
     }
 }
 

@@ -16,7 +16,7 @@ struct Tap {
     int nearest;      // always inside
     float second;     // the next sample's bilinear share
     float narrow;     // its share under a filter as wide as an output pixel
-    float closeness;  // the weight of both under that filter
+    float offset;  // to the nearest, in output pixels
     const LanczosTaps* lanczos;
 };
 
@@ -29,7 +29,7 @@ struct Pixel {
     Light wide;  // Evidence::summary, over 9×9 samples
     const Cues* cues;
     Spot spot;  // in the history
-    float closeness;
+    float distance, across;  // to the nearest sample, squared: in all, and across the grain
     float valid;  // 0 if there is no history; the terms above then stand in for it
     float reactive, uncovered;
     float speed;   // in output pixels
@@ -37,6 +37,12 @@ struct Pixel {
     float slip;    // between the motion that it took from the nearest surface, and its samples' own
     float excess;  // of the history beyond the clamp
 };
+
+// The nearest sample's weight, close to a Gaussian. Along an edge or a wire, a far sample is as good as a near one.
+inline float closeness(const Pixel& pixel) {
+    const float root = 1 / (1 + TUNE(20, 1.8F) * pixel.across + TUNE(21, 0.2F) * pixel.distance);
+    return root * root * root * root;
+}
 
 class Gatherer {
 public:
@@ -53,6 +59,9 @@ public:
     bool jittered() const { return jittered_; }
 
 private:
+    void read_samples(int left, int y, std::span<Pixel> pixels) const;
+    void read_history(std::span<Pixel> pixels) const;
+
     const Evidence& evidence_;
     const History& history_;
     bool has_history_, jittered_;

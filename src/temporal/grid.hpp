@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "base/system.hpp"
+#include "temporal/wide.hpp"
 
 inline float g_tune[64];
 #define TUNE(i, v) ((v) * (1 + g_tune[i]))
@@ -42,7 +44,12 @@ struct Grid {
     void resize(int columns, int rows) {
         width = columns;
         height = rows;
-        cells.resize(static_cast<size_t>(columns) * rows);
+        const size_t count = static_cast<size_t>(columns) * rows;
+        if (cells.capacity() < count) {
+            cells.reserve(count);
+            prefer_huge_pages(cells.data(), count * sizeof(T));
+        }
+        cells.resize(count);
     }
 
     bool empty() const { return cells.empty(); }
@@ -71,9 +78,11 @@ template <class T, class Visit>
 void for_each_cell(const Grid<T>& grid, Visit visit) {
     constexpr int band = 16;
     parallel_for((grid.height + band - 1) / band, [&](int index) {
-        for (int y = index * band; y < std::min(grid.height, (index + 1) * band); ++y) {
-            for (int x = 0; x < grid.width; ++x) visit(x, y);
-        }
+with_wide_code([&] {
+        const int width = grid.width, end = std::min(grid.height, (index + 1) * band);
+        for (int y = index * band; y < end; ++y) {
+            for (int x = 0; x < width; ++x) visit(x, y);
+        }});
     });
 }
 

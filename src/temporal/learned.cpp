@@ -3,14 +3,19 @@
 namespace texup::temporal {
 namespace {
 
-constexpr float least_doubt = 0.004F, least_broad = 0.001F, largest_output = 20, largest_share = 1.5F;
-// The last four need no squashing into -1 to 1.
-constexpr int first_plain_input = BlendModel::inputs - 4;
+constexpr float least_doubt = 0.004F, least_broad = 0.001F, largest_share = 1.5F;
+// The last three need no squashing into -1 to 1.
+constexpr int first_plain_input = BlendModel::inputs - 3;
 
 using Lanes = Eigen::Array<float, run_length, 1>;
 
 // exp(4 asinh(x / 2)): as wide a range as an exponential, for one square root.
-Lanes positive(const Lanes& x) { return (0.5F * (x + (x.square() + 4).sqrt())).square().square(); }
+float positive(float x) {
+    const float root = 0.5F * (x + std::sqrt(x * x + 4)), square = root * root;
+    return square * square;
+}
+
+float squashed(float x) { return x / (1 + std::abs(x)); }
 
 // Each of four colours' brightness.
 EIGEN_ALWAYS_INLINE Eigen::Array4f brightnesses(const Light& a, const Light& b, const Light& c, const Light& d) {
@@ -52,8 +57,10 @@ EIGEN_ALWAYS_INLINE void describe(const Pixel& pixel, float* input) {
     put(pixel.slip * 2);
     put(pixel.speed * 4);
     put(pixel.uncovered + pixel.wide[3]);
+    put(unit / 4 * cues.contrast);
+    put(pixel.distance);
+    put(pixel.across * 2);
     put(pixel.blur);
-    put(pixel.closeness);
 }
 
 }  // namespace
@@ -61,31 +68,34 @@ EIGEN_ALWAYS_INLINE void describe(const Pixel& pixel, float* input) {
 Mixer::Mixer(const BlendModel& model) : model_(&model), values_(layer_values(model, run_length)) {}
 
 void Mixer::run(std::span<const Pixel> pixels, const Gatherer& gatherer) {
-    Eigen::Map<Eigen::Array<float, run_length, BlendModel::inputs>, Eigen::Aligned64> inputs(values_[0].data());
-    Lanes closeness = Lanes::Zero();
-    for (int i = 0; i < std::ssize(pixels); ++i) {
-        describe(pixels[i], &inputs(i, 0));
-        closeness[i] = pixels[i].closeness;
-    }
-    inputs.leftCols<first_plain_input>() /= 1 + inputs.leftCols<first_plain_input>().abs();
-    inputs.col(BlendModel::inputs - 2) = gatherer.zoom().x() - 2;
-    inputs.col(BlendModel::inputs - 1) = gatherer.jittered() ? 0 : 1;
-    run_layers(*model_, active_kernels(), values_, run_length);
+    with_wide_code([&] {
+        float* inputs = values_[0].data();
+        std::array<float, run_length> nearness{};
+        for (int i = 0; i < std::ssize(pixels); ++i) {
+            describe(pixels[i], inputs + i);
+            nearness[i] = closeness(pixels[i]);
+        }
+        for (int i = 0; i < first_plain_input * run_length; ++i) inputs[i] = squashed(inputs[i]);
+        std::fill_n(inputs + (BlendModel::inputs - 2) * run_length, run_length, gatherer.zoom().x() - 2);
+        std::fill_n(inputs + (BlendModel::inputs - 1) * run_length, run_length, gatherer.jittered() ? 0 : 1);
+        run_layers(*model_, active_kernels(), values_, run_length);
 
-    const Eigen::Map<const Outputs, Eigen::Aligned64> raw(values_.back().data());
-    const auto bounded = [&](int column) -> Lanes { return raw.col(column).max(-largest_output).min(largest_output); };
-    shaped_.col(0) = least_doubt + 0.1F * positive(bounded(0));
-    shaped_.col(1) = closeness * positive(0.5F * bounded(1));
-    shaped_.col(2) = least_broad + 0.05F * positive(bounded(2));
-    shaped_.col(3) = 1 - 1 / (1 + 0.03F * positive(bounded(3)));
-    shaped_.rightCols<8>() = largest_share * raw.rightCols<8>() / (1 + raw.rightCols<8>().abs());
+        const float* __restrict raw = values_.back().data();
+        float* __restrict shaped = shaped_.data();
+        for (int i = 0; i < run_length; ++i) {
+            shaped[i] = least_doubt + 0.1F * positive(raw[i]);
+            shaped[run_length + i] = nearness[i] * positive(0.5F * raw[run_length + i]);
+            shaped[2 * run_length + i] = least_broad + 0.05F * positive(raw[2 * run_length + i]);
+            shaped[3 * run_length + i] = squashed(0.03F * positive(raw[3 * run_length + i]));
+        }
+        for (int i = 4 * run_length; i < BlendModel::outputs * run_length; ++i) shaped[i] = largest_share * squashed(raw[i]);
+    });
 }
 
 Mixer::Outputs Mixer::slopes() const {
     const Eigen::Map<const Outputs> raw(values_.back().data());
     const auto growth = [&](int column, float scale) -> Lanes {
-        return (raw.col(column).abs() < largest_output)
-            .select(4 * scale / ((scale * raw.col(column)).square() + 4).sqrt(), 0);
+        return 4 * scale / ((scale * raw.col(column)).square() + 4).sqrt();
     };
     Outputs slopes;
     slopes.col(0) = (shaped_.col(0) - least_doubt) * growth(0, 1);
@@ -93,7 +103,7 @@ Mixer::Outputs Mixer::slopes() const {
     slopes.col(2) = (shaped_.col(2) - least_broad) * growth(2, 1);
     slopes.col(3) = shaped_.col(3) * (1 - shaped_.col(3)) * growth(3, 1);
     slopes.rightCols<8>() = largest_share / (1 + raw.rightCols<8>().abs()).square();
-    return slopes;
+    return (raw.abs() < BlendModel::largest_output).select(slopes, 0);
 }
 
 }  // namespace texup::temporal

@@ -8,7 +8,8 @@
 namespace texup::temporal {
 
 struct BlendModel : Network {
-    static constexpr int inputs = 34, outputs = 12;
+    static constexpr int inputs = 36, outputs = 12;
+    static constexpr float largest_output = 30;
 
     std::string recipe = "{}";
 

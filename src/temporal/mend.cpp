@@ -65,7 +65,7 @@ void Mender::mend(const Frame& raw, Frame& mended) {
             is_sound(given) ? Light(given.max(-brightest).min(brightest)) : mean_of_sound(raw.color, x, y);
         mended.color(x, y) = light;
         mended.geometry(x, y) = sound(raw.geometry(x, y));
-        peaks_(x, y) = std::max({light[0], light[1], light[2]});
+        peaks_(x, y) = light.head<3>().abs().maxCoeff();
         expected_(x, y) = 0;
     });
 

@@ -19,7 +19,7 @@ private:
     };
 
     std::vector<Spark> sparks_;
-    Grid<float> peaks_;  // each sample's brightest channel
+    Grid<float> peaks_;  // each sample's largest channel, of either sign
     Grid<uint8_t> expected_;
 };
 

@@ -54,26 +54,41 @@ EIGEN_ALWAYS_INLINE Light bilinear(const Corners& four, const Spot& at) {
     return top + at.down * (bottom - top);
 }
 
-// Six taps, because history is read again in every frame, and any blur adds up. Limited, because beside a bright light
-// the filter's lobes would outweigh all else.
-EIGEN_ALWAYS_INLINE Light lanczos(const Grid<Light>& grid, const Spot& at, const Corners& four) {
-    if (at.right == 0 && at.down == 0) return four[0];
+EIGEN_ALWAYS_INLINE Bounds bounds_of(const Corners& four) {
+    return {four[0].min(four[1]).min(four[2].min(four[3])), four[0].max(four[1]).max(four[2].max(four[3]))};
+}
+
+// Beside a bright light, Lanczos's lobes would outweigh all else. So where its result is further from the bilinear one
+// than the four nearest cells are from each other, this goes back to the bilinear one.
+EIGEN_ALWAYS_INLINE Light without_ringing(const Light& sharp, const Light& soft, const Bounds& four) {
+    const Light detail = sharp - soft, range = four.high - four.low + 0.04F * four.high.abs() + 1e-12F;
+    return (soft + detail / (1 + ((detail / range).square() + 1e-6F).square())).max(four.low - 0.5F * four.low.abs());
+}
+
+// Six taps, because history is read again in every frame, and any blur adds up.
+EIGEN_ALWAYS_INLINE Light plain_lanczos(const Grid<Light>& grid, const Spot& at) {
+    if (at.right == 0 && at.down == 0) return grid(at.x, at.y);
     const LanczosTaps &across = lanczos_taps(at.right), &down = lanczos_taps(at.down);
-    Light sum = Light::Zero();
-    if (at.x >= 2 && at.y >= 2 && at.x + 3 < grid.width && at.y + 3 < grid.height) {
-        const Light* row = &grid(at.x - 2, at.y - 2);
-        for (int y = 0; y < 6; ++y, row += grid.width) {
-            sum += down[y] * ((across[0] * row[0] + across[1] * row[1]) + (across[2] * row[2] + across[3] * row[3]) +
-                              (across[4] * row[4] + across[5] * row[5]));
-        }
-    } else {
-        for (int i = 0; i < 36; ++i)
-            sum += across[i % 6] * down[i / 6] * grid.clamped(at.x - 2 + i % 6, at.y - 2 + i / 6);
+    if (at.x < 2 || at.y < 2 || at.x + 3 >= grid.width || at.y + 3 >= grid.height) {
+        Light sum = Light::Zero();
+        for (int i = 0; i < 36; ++i) sum += across[i % 6] * down[i / 6] * grid.clamped(at.x - 2 + i % 6, at.y - 2 + i / 6);
+        return sum;
     }
-    const Light low = four[0].min(four[1]).min(four[2].min(four[3])),
-                high = four[0].max(four[1]).max(four[2].max(four[3]));
-    const Light slack = 0.5F * (high - low) + 0.05F * high.abs();
-    return sum.max(low - slack.min(0.5F * low.abs())).min(high + slack);
+    // Down first, on plain floats, so that the compiler takes two cells in a vector.
+    const float* top = grid(at.x - 2, at.y - 2).data();
+    const ptrdiff_t step = 4 * static_cast<ptrdiff_t>(grid.width);
+    std::array<float, 24> line;
+    for (int i = 0; i < 24; ++i) {
+        line[i] = (down[0] * top[i] + down[1] * top[i + step] + down[2] * top[i + 2 * step]) +
+                  (down[3] * top[i + 3 * step] + down[4] * top[i + 4 * step] + down[5] * top[i + 5 * step]);
+    }
+    const auto part = [&](size_t x) -> Light { return across[x] * Light::Map(&line[4 * x]); };
+    return (part(0) + part(1) + part(2)) + (part(3) + part(4) + part(5));
+}
+
+EIGEN_ALWAYS_INLINE Light lanczos(const Grid<Light>& grid, const Spot& at) {
+    const Corners four = corners(grid, at);
+    return without_ringing(plain_lanczos(grid, at), bilinear(four, at), bounds_of(four));
 }
 
 }  // namespace texup::temporal

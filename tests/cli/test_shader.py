@@ -97,7 +97,8 @@ def test_an_srgb_texture(gl):
     result = drawn(gl, "sharp", "texup_texel(small, ivec2(gl_FragCoord.xy), true)", (56, 40), srgb=True)
     light = result[..., :3]
     result[..., :3] = np.where(light < 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-    assert np.abs(result * 255 - on_the_cpu("sharp")).max() <= 1
+    # Rounded, because Mesa decodes sRGB by a polynomial.
+    assert np.abs(np.rint(result * 255) - on_the_cpu("sharp")).max() <= 1
 
 
 def test_samples_are_bilinear_from_near_and_ordinary_from_afar(gl):

@@ -26,9 +26,9 @@ std::unique_ptr<OIIO::ImageInput> opened(const Path& path) {
 }
 
 std::vector<float> numbers_in(const OIIO::ParamValue& attribute) {
-    if (attribute.type().basetype == OIIO::TypeDesc::STRING) return {};
+    if (!attribute.type().is_floating_point()) return {};
     std::vector<float> numbers(attribute.type().basevalues());
-    for (int i = 0; i < std::ssize(numbers); ++i) numbers[i] = attribute.get_float_indexed(i, NAN);
+    OIIO::convert_pixel_values(attribute.type().scalartype(), attribute.data(), OIIO::TypeFloat, numbers.data(), static_cast<int>(numbers.size()));
     return numbers;
 }
 

@@ -169,6 +169,24 @@ private:
             fail("cannot write: the file came out cut short");
     }
 
+    // OpenImageIO fills a TIFF tile that reaches past the picture with whatever its memory held.
+    void write_tiles(const Layout& layout, int top, int bottom, const uint8_t* rows) {
+        const ImageSpec& spec = out_->spec();
+        const OIIO::TypeDesc type = type_of(layout.depth);
+        if (output_.format != Format::tiff || (spec.width % spec.tile_width == 0 && bottom % spec.tile_height == 0))
+            return check(out_->write_tiles(spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, 0, 1, type, rows));
+        for (int y = top; y < bottom; y += spec.tile_height) {
+            for (int x = 0; x < spec.width; x += spec.tile_width) {
+                Image tile(layout.resized(spec.tile_width, spec.tile_height));
+                for (int row = 0; row < std::min(tile.height, bottom - y); ++row) {
+                    std::copy_n(rows + (y - top + row) * layout.row_bytes() + x * layout.texel_bytes(),
+                                std::min(tile.width, spec.width - x) * layout.texel_bytes(), tile.row(row));
+                }
+                check(out_->write_tile(spec.x + x, spec.y + y, 0, type, tile.row(0)));
+            }
+        }
+    }
+
     void write_level(const RowSource& source, const OiioNative* native) {
         const ImageSpec spec = out_->spec();
         std::vector<int> order(source.layout.channels);
@@ -186,8 +204,7 @@ private:
                 waiting.insert(waiting.end(), rows.bytes.begin(), rows.bytes.end());
                 const int ready = end == spec.height ? end : end / spec.tile_height * spec.tile_height;
                 if (ready == done) return;
-                check(out_->write_tiles(spec.x, spec.x + spec.width, spec.y + done, spec.y + ready, 0, 1, type,
-                                        waiting.data()));
+                write_tiles(source.layout, done, ready, waiting.data());
                 waiting.erase(waiting.begin(),
                               waiting.begin() + static_cast<ptrdiff_t>((ready - done) * rows.row_bytes()));
                 done = ready;

@@ -28,7 +28,7 @@ public:
             if (!frozen) shape.movement = movement(0.1F, shape.outline >= Outline::wires ? 2 : 12);
             if (chance(0.05F)) (chance(0.5F) ? shape.born : shape.gone) = moment();
         }
-        if (chance(0.2F)) scene.layers.push_back(overlay());
+        if (chance(0.27F)) scene.layers.push_back(overlay());
         if (chance(0.1F)) {
             scene.fade = random_.between(0.1F, 0.8F);
             scene.fade_frequency = spread(0.03F, 0.6F);
@@ -116,7 +116,7 @@ private:
         const bool thin = outline >= Outline::wires, dots = outline == Outline::disc && chance(0.2F);
         layer.period = thin || dots ? spread(5, 30) : random_.between(40, 100);
         layer.size = thin ? spread(0.25F, 1) : dots ? spread(0.5F, 2) : layer.period * random_.between(0.1F, 0.3F);
-        layer.texel = spread(0.6F, 2.5F);
+        layer.texel = spread(0.3F, 2.2F);
         if (chance(thin ? 0.8F : outline == Outline::full ? 0.15F : 0.4F)) {
             layer.paint = {1, 1};
             layer.paint(0, 0) = color();

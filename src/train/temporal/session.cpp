@@ -143,7 +143,7 @@ private:
             }
         });
         // Now and then a recurrence makes one clip's gradient huge.
-        constexpr float longest = 3;
+        constexpr float longest = 6;
         Eigen::VectorXf sum = Eigen::VectorXf::Zero(std::ssize(model_.weights));
         for (const std::vector<float>& values : gradients) {
             const Eigen::Map<const Eigen::VectorXf> gradient(values.data(), sum.size());
