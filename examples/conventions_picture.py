@@ -30,13 +30,15 @@ def main() -> None:
         left.plot(x, y, "+", color="0.4")
         left.plot(x - JITTER[0], y - JITTER[1], "o", color="C0")
         arrow(left, (x, y), (x - JITTER[0], y - JITTER[1]))
-    grid(right, "motion (-1.5, -1): from now to the frame before")
+    grid(right, "motion (-1.5, -1): to the frame before")
     right.plot(2.25, 1.4, "o", color="C0", markersize=16)
     right.plot(0.75, 0.4, "o", color="C0", markersize=16, alpha=0.3)
     right.text(2.4, 1.44, "now")
     right.text(0.9, 0.34, "before")
     arrow(right, (2.25, 1.4), (0.75, 0.4))
-    figure.savefig(Path(__file__).resolve().parent.parent / "docs" / "conventions.svg", metadata={"Date": None, "Creator": None})
+    figure.savefig(
+        Path(__file__).resolve().parent.parent / "docs" / "conventions.svg", metadata={"Date": None, "Creator": None}
+    )
 
 
 if __name__ == "__main__":

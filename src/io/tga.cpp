@@ -88,7 +88,7 @@ std::vector<Rgba> palette_colors(ByteView entries, const Packing& packing, size_
     return colors;
 }
 
-TgaNative storage_for(const Output& output) {
+TgaNative tga_storage_for(const Output& output) {
     const Layout& layout = output.parts[0].texels.layout;
     const auto* own = output.native<TgaNative>();
     TgaNative native = own ? *own : TgaNative{};
@@ -147,7 +147,7 @@ Document read_tga(ByteView file, const ReadOptions& options) {
 }
 
 void write_tga(const Output& output, NewFile& file) {
-    const TgaNative native = storage_for(output);
+    const TgaNative native = tga_storage_for(output);
     const Palette* palette = output.palette();
     const RowSource source = stored_rows(output);
     const Packing& stored = palette ? grey8 : native.packing;

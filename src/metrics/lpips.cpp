@@ -26,7 +26,7 @@ constexpr std::array<float, 3> input_shift{-0.030F, -0.088F, -0.188F}, input_sca
 constexpr float tiny = 1e-10F;
 
 // A multiple of every step, and more than any position sees to one side.
-constexpr int tile_margin = 96, tile_side = 1024;
+constexpr int tile_margin = 96, lpips_tile_side = 1024;
 
 struct Stage {
     FeatureMap input, output;
@@ -114,7 +114,7 @@ Lpips Lpips::from_file(const Path& path) {
 }
 
 double Lpips::distance(const Pair& pair) const {
-    return sum_over_tiles({0, 0, pair.width, pair.height}, tile_side, [&](Rect tile) {
+    return sum_over_tiles({0, 0, pair.width, pair.height}, lpips_tile_side, [&](Rect tile) {
         const int left = std::min(tile.x, tile_margin), top = std::min(tile.y, tile_margin);
         const Rect seen{tile.x - left, tile.y - top, left + std::min(tile.width + tile_margin, pair.width - tile.x),
                         top + std::min(tile.height + tile_margin, pair.height - tile.y)};
@@ -122,7 +122,7 @@ double Lpips::distance(const Pair& pair) const {
         double total = 0;
         for (size_t s = 0; s < alexnet.size(); ++s) {
             const int step = alexnet[s].step;
-            const Rect owned{left / step, top / step, tile_side / step, tile_side / step};
+            const Rect owned{left / step, top / step, lpips_tile_side / step, lpips_tile_side / step};
             total += network_->sum(s, reference[s].output, test[s].output, owned) / positions_along(pair.width, s) /
                      positions_along(pair.height, s);
         }

@@ -6,11 +6,11 @@
 namespace texup {
 namespace {
 
-constexpr int tile_side = 256;
+constexpr int sum_tile_side = 256;
 
 double mean_over_texels(const Pair& pair, const std::function<double(const Planes&, const Planes&)>& sum) {
     const auto score = [&](Rect tile) { return sum(pair.reference(tile), pair.test(tile)); };
-    return sum_over_tiles({0, 0, pair.width, pair.height}, tile_side, score) / pair.width / pair.height;
+    return sum_over_tiles({0, 0, pair.width, pair.height}, sum_tile_side, score) / pair.width / pair.height;
 }
 
 // The mean step to the right plus the mean step down, from texels at coordinates of this parity.
@@ -18,7 +18,7 @@ double mean_steps(const Pair& pair, int parity) {
     const auto steps_along = [&](int size) { return (size - parity) / 2; };
     const double across = 1.0 / steps_along(pair.width) / pair.height,
                  down = 1.0 / steps_along(pair.height) / pair.width;
-    return sum_over_tiles({0, 0, pair.width, pair.height}, tile_side, [&](Rect tile) {
+    return sum_over_tiles({0, 0, pair.width, pair.height}, sum_tile_side, [&](Rect tile) {
         const Planes planes = pair.test({tile.x, tile.y, tile.width + 1, tile.height + 1});
         double sum = 0;
         for (const Plane& plane : planes) {

@@ -66,6 +66,10 @@ void multiply_columns(const Product& product, int column) {
     const Product p = product;  // a copy, which the stores cannot alias
     for (; column + Vectors * lanes <= p.columns; column += Vectors * lanes) {
         int row = 0;
+        // A deep layer's inputs do not fit L1. With AVX-512's 32 registers, each load from L2 can feed more sums.
+        if constexpr (lanes == 16 && Vectors == block_vectors && With == Extras::any) {
+            for (; p.depth >= 128 && row + 6 <= p.rows; row += 6) multiply_block<6, Vectors, With>(p, row, column);
+        }
         for (; row + block_rows <= p.rows; row += block_rows) multiply_block<block_rows, Vectors, With>(p, row, column);
         for (; row < p.rows; ++row) multiply_block<1, Vectors, With>(p, row, column);
     }

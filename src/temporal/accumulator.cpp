@@ -37,7 +37,8 @@ const Grid<Light>& Accumulator::add(const Frame& frame, Tape* tape) {
 void Accumulator::make(const Gatherer& gatherer, Run& run) {
     const std::span pixels = std::span(run.pixels).first(run.count);
     gatherer.gather(run.left, run.y, pixels);
-    Light *color = &next_.color(run.left, run.y), *state = &next_.state(run.left, run.y), *shown = &shown_(run.left, run.y);
+    Light *color = &next_.color(run.left, run.y), *state = &next_.state(run.left, run.y),
+          *shown = &shown_(run.left, run.y);
     if (settings_.method == Method::learned) {
         Mixer& mixer = run.mixer ? *run.mixer : run.mixer.emplace(*settings_.model);
         mixer.run(pixels, gatherer);
@@ -45,7 +46,10 @@ void Accumulator::make(const Gatherer& gatherer, Run& run) {
             for (int i = 0; i < run.count; ++i) blend(pixels[i], mixer.mix(i), color[i], state[i]);
         });
     } else {
-        for (int i = 0; i < run.count; ++i) blend(pixels[i], mix_by_rule(pixels[i]), color[i], state[i]);
+        // Apart, so that one pixel's divisions need not wait for another's.
+        std::array<Mix, run_length> mixes;
+        std::ranges::transform(pixels, mixes.begin(), mix_by_rule);
+        for (int i = 0; i < run.count; ++i) blend(pixels[i], mixes[i], color[i], state[i]);
     }
     for (int i = 0; i < run.count; ++i) steady(pixels[i], color[i], shown[i]);
 }

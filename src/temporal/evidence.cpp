@@ -11,7 +11,8 @@ Eigen::Array3f structure_at(const Grid<float>& brightness, int x, int y) {
     std::array<float, 9> v{};
     float* next = v.data();
     around(brightness, x, y, 1, [&](float value) { *next++ = value; });
-    const Eigen::Array4f falling(v[4] - v[0], v[5] - v[1], v[7] - v[3], v[8] - v[4]), rising(v[1] - v[3], v[2] - v[4], v[4] - v[6], v[5] - v[7]);
+    const Eigen::Array4f falling(v[4] - v[0], v[5] - v[1], v[7] - v[3], v[8] - v[4]),
+        rising(v[1] - v[3], v[2] - v[4], v[4] - v[6], v[5] - v[7]);
     const Eigen::Array4f across = falling + rising, down = falling - rising;
     return {across.square().sum() + 1e-10F, down.square().sum() + 1e-10F, 2 * (across * down).sum()};
 }
@@ -86,9 +87,10 @@ void Examiner::bound() {
 
         // Nine samples miss the extremes of fine grain. A clean edge has no ridge, and gets no room for a halo.
         // Light must not turn negative, nor alpha pass 1.
-        const float contrast = seen.size(), graininess = std::min(1.0F, 0.02F + TUNE(0, 3) * ridge / (contrast + 1e-12F));
+        const float contrast = seen.size(), graininess = std::min(1.0F, 3 * ridge / (contrast + 1e-12F));
         const float widening = method_ == Method::taau ? 0.5F : method_ == Method::locks ? 1 : 1.5F;
-        const Light slack = widening * graininess * (seen.high - seen.low);
+        const Light range = seen.high - seen.low,
+                    slack = widening * (graininess * range + 0.02F * range.min(seen.low.abs()));
         Bounds allowed{(seen.low - slack).max(seen.low.min(0)),
                        (seen.high + slack).min(seen.high.max(Light(HUGE_VALF, HUGE_VALF, HUGE_VALF, 1)))};
         allowed.include(trace.lock.bounds);
@@ -106,7 +108,8 @@ void Examiner::bound() {
         cues.allowed = allowed;
         cues.contrast = contrast;
         cues.grain = grain_of(trace.structure);
- cues.unit = std::max(cues.contrast, trace.lock.frames_left > 0 ? trace.lock.bounds.size() / 2 : 0) + 0.02F * (seen.high.abs() * Light(0.25F, 0.5F, 0.25F, 0)).sum() + 1e-4F;
+        cues.unit = std::max(cues.contrast, trace.lock.frames_left > 0 ? trace.lock.bounds.size() / 2 : 0) +
+                    0.02F * (seen.high.abs() * Light(0.25F, 0.5F, 0.25F, 0)).sum() + 1e-4F;
         cues.ridge = ridge;
         evidence_.predicted(x, y) = allowed.clamp(evidence_.predicted(x, y));
     });
@@ -134,7 +137,9 @@ void Examiner::compare() {
         trace.drift += 0.3F * (drift + 1e-12F - trace.drift);
         cues.usual_drift = trace.drift;
         cues.usual_error = trace.error;
-        trace.error = trace.error > 0 ? trace.error + 0.25F * (cues.error - trace.error) : cues.error;
+        // The part that is drift is news, and must not soon become usual.
+        const float scatter = std::max(cues.error - drift * drift / cues.error, 0.2F * cues.error);
+        trace.error = trace.error > 0 ? trace.error + 0.25F * (scatter - trace.error) : cues.error;
         evidence_.summary(x, y) = {drift, cues.error, cues.unit, evidence_.flow(x, y)[2]};
     });
 }

@@ -21,15 +21,15 @@ struct History {
 // A residual is a sample less the history at its place. Sizes are in units of brightness, over 3×3 samples.
 struct Cues {
     Bounds seen;
-    Bounds allowed;  // for the history: wider, and with the lock
-    Light drift;     // the mean residual
+    Bounds allowed;        // for the history: wider, and with the lock
+    Light drift;           // the mean residual
     Eigen::Array3f grain;  // the structure tensor's xx, yy and 2xy, with a larger eigenvalue of 1
-    float contrast;  // of `seen`
+    float contrast;        // of `seen`
     float predicted_contrast;
     float unit;  // the contrast, or the lock's; never zero
     float ridge;
     float error;        // the residuals' root mean square
-    float usual_error;  // the same over the last frames
+    float usual_error;  // the same over the last frames, less the drift
     float usual_drift;
 };
 

@@ -8,16 +8,18 @@ constexpr float hopeless_excess = 8;
 
 std::vector<Tap> taps_along(int samples, int pixels, float jitter, bool jittered) {
     const double zoom = 1.0 * pixels / samples;
-    // The variance of a box one pixel wide.
-    const auto weight = [&](double distance) { return std::exp(-TUNE(1, 6) * distance * distance * zoom * zoom); };
+    // A Gaussian with the variance of a box one pixel wide.
+    const auto weight = [&](double distance) { return std::exp(-6 * distance * distance * zoom * zoom); };
     std::vector<Tap> taps(pixels);
     for (int i = 0; i < pixels; ++i) {
         const double at = (i + 0.5) / zoom - 0.5 + jitter, first = std::floor(at), second = at - first;
         const double closeness = weight(second) + weight(1 - second);
-        taps[i] = {
-            static_cast<int>(first),       std::clamp(static_cast<int>(std::lround(at)), 0, samples - 1),
-            static_cast<float>(second),    static_cast<float>(jittered ? weight(1 - second) / closeness : second),
-            static_cast<float>((std::round(at) - at) * zoom), &lanczos_taps(static_cast<float>(second))};
+        taps[i] = {static_cast<int>(first),
+                   std::clamp(static_cast<int>(std::lround(at)), 0, samples - 1),
+                   static_cast<float>(second),
+                   static_cast<float>(jittered ? weight(1 - second) / closeness : second),
+                   static_cast<float>((std::round(at) - at) * zoom),
+                   &lanczos_taps(static_cast<float>(second))};
     }
     return taps;
 }
@@ -85,7 +87,8 @@ void Gatherer::read_samples(int left, int y, std::span<Pixel> pixels) const {
     for (int i = 0; i < count; ++i) {
         const int x = std::clamp(start + i, 0, color.width - 1);
         const char* cues = reinterpret_cast<const char*>(&evidence_.cues(x, row.nearest));
-        for (size_t byte = 0; byte < sizeof(Cues); byte += 64) Eigen::internal::prefetch(reinterpret_cast<const float*>(cues + byte));
+        for (size_t byte = 0; byte < sizeof(Cues); byte += 64)
+            Eigen::internal::prefetch(reinterpret_cast<const float*>(cues + byte));
         Column& column = filtered[i];
         column.sharp = (down[0] * colors[0][x] + down[1] * colors[1][x]) +
                        (down[2] * colors[2][x] + down[3] * colors[3][x]) +
@@ -109,14 +112,18 @@ void Gatherer::read_samples(int left, int y, std::span<Pixel> pixels) const {
         const Cues& cues = evidence_.cues(tap.nearest, row.nearest);
         pixel.cues = &cues;
         pixel.soft = mixed(a.soft, b.soft, tap.second);
-        const Light sharp = (across[0] * six[0].sharp + across[1] * six[1].sharp) + (across[2] * a.sharp + across[3] * b.sharp) + (across[4] * six[4].sharp + across[5] * six[5].sharp);
-        pixel.sharp = cues.seen.clamp(without_ringing(sharp, pixel.soft, {a.colors.low.min(b.colors.low), a.colors.high.max(b.colors.high)}));
+        const Light sharp = (across[0] * six[0].sharp + across[1] * six[1].sharp) +
+                            (across[2] * a.sharp + across[3] * b.sharp) +
+                            (across[4] * six[4].sharp + across[5] * six[5].sharp);
+        pixel.sharp = cues.seen.clamp(
+            without_ringing(sharp, pixel.soft, {a.colors.low.min(b.colors.low), a.colors.high.max(b.colors.high)}));
         pixel.near = jittered_ ? mixed(a.near, b.near, tap.narrow) : pixel.sharp;
         pixel.soft_predicted = mixed(a.soft_predicted, b.soft_predicted, tap.second);
         pixel.near_predicted = mixed(a.near_predicted, b.near_predicted, tap.narrow);
         pixel.wide = (six[0].summary + a.summary + b.summary + six[5].summary) * (1.0F / 12);
         pixel.distance = tap.offset * tap.offset + row.offset * row.offset;
-        pixel.across = cues.grain[0] * tap.offset * tap.offset + cues.grain[1] * row.offset * row.offset + cues.grain[2] * tap.offset * row.offset;
+        pixel.across = cues.grain[0] * tap.offset * tap.offset + cues.grain[1] * row.offset * row.offset +
+                       cues.grain[2] * tap.offset * row.offset;
     }
 
     const Point zoom = zoom_;
@@ -127,6 +134,7 @@ void Gatherer::read_samples(int left, int y, std::span<Pixel> pixels) const {
         Pixel& pixel = pixels[i];
         const Light own = mixed(a.flow, b.flow, tap.second), most = a.flows.high.max(b.flows.high);
         const Light spread = most - a.flows.low.min(b.flows.low);
+        pixel.parallax = (spread.head<2>() * zoom).sum();
         const bool is_edge = spread[0] + spread[1] > 0.02F;
         const Light flow = is_edge ? front_flow(evidence_, tap, row) : own;
         const Point motion = flow.head<2>() * zoom, place = point(left + i, y) + motion;

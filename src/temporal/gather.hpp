@@ -12,10 +12,10 @@ constexpr int run_length = 64;
 
 // Where an output column, or row, lies among a frame's samples.
 struct Tap {
-    int first;        // the sample before it; may be -1
-    int nearest;      // always inside
-    float second;     // the next sample's bilinear share
-    float narrow;     // its share under a filter as wide as an output pixel
+    int first;     // the sample before it; may be -1
+    int nearest;   // always inside
+    float second;  // the next sample's bilinear share
+    float narrow;  // its share under a filter as wide as an output pixel
     float offset;  // to the nearest, in output pixels
     const LanczosTaps* lanczos;
 };
@@ -28,19 +28,20 @@ struct Pixel {
     Light state;
     Light wide;  // Evidence::summary, over 9×9 samples
     const Cues* cues;
-    Spot spot;  // in the history
+    Spot spot;               // in the history
     float distance, across;  // to the nearest sample, squared: in all, and across the grain
-    float valid;  // 0 if there is no history; the terms above then stand in for it
+    float valid;             // 0 if there is no history; the terms above then stand in for it
     float reactive, uncovered;
-    float speed;   // in output pixels
-    float blur;    // from reading between the history's pixels; 0 to 1
-    float slip;    // between the motion that it took from the nearest surface, and its samples' own
-    float excess;  // of the history beyond the clamp
+    float speed;     // in output pixels
+    float blur;      // from reading between the history's pixels; 0 to 1
+    float slip;      // between the motion that it took from the nearest surface, and its samples' own
+    float parallax;  // between the four nearest samples' motions
+    float excess;    // of the history beyond the clamp
 };
 
 // The nearest sample's weight, close to a Gaussian. Along an edge or a wire, a far sample is as good as a near one.
 inline float closeness(const Pixel& pixel) {
-    const float root = 1 / (1 + TUNE(20, 1.8F) * pixel.across + TUNE(21, 0.2F) * pixel.distance);
+    const float root = 1 / (1 + 1.8F * pixel.across + 0.2F * pixel.distance);
     return root * root * root * root;
 }
 

@@ -8,8 +8,6 @@
 #include "base/system.hpp"
 #include "temporal/wide.hpp"
 
-inline float g_tune[64];
-#define TUNE(i, v) ((v) * (1 + g_tune[i]))
 namespace texup::temporal {
 
 // Linear R, G and B, premultiplied, and alpha.
@@ -78,11 +76,12 @@ template <class T, class Visit>
 void for_each_cell(const Grid<T>& grid, Visit visit) {
     constexpr int band = 16;
     parallel_for((grid.height + band - 1) / band, [&](int index) {
-with_wide_code([&] {
-        const int width = grid.width, end = std::min(grid.height, (index + 1) * band);
-        for (int y = index * band; y < end; ++y) {
-            for (int x = 0; x < width; ++x) visit(x, y);
-        }});
+        with_wide_code([&] {
+            const int width = grid.width, end = std::min(grid.height, (index + 1) * band);
+            for (int y = index * band; y < end; ++y) {
+                for (int x = 0; x < width; ++x) visit(x, y);
+            }
+        });
     });
 }
 

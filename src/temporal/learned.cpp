@@ -88,7 +88,8 @@ void Mixer::run(std::span<const Pixel> pixels, const Gatherer& gatherer) {
             shaped[2 * run_length + i] = least_broad + 0.05F * positive(raw[2 * run_length + i]);
             shaped[3 * run_length + i] = squashed(0.03F * positive(raw[3 * run_length + i]));
         }
-        for (int i = 4 * run_length; i < BlendModel::outputs * run_length; ++i) shaped[i] = largest_share * squashed(raw[i]);
+        for (int i = 4 * run_length; i < BlendModel::outputs * run_length; ++i)
+            shaped[i] = largest_share * squashed(raw[i]);
     });
 }
 

@@ -71,7 +71,8 @@ EIGEN_ALWAYS_INLINE Light plain_lanczos(const Grid<Light>& grid, const Spot& at)
     const LanczosTaps &across = lanczos_taps(at.right), &down = lanczos_taps(at.down);
     if (at.x < 2 || at.y < 2 || at.x + 3 >= grid.width || at.y + 3 >= grid.height) {
         Light sum = Light::Zero();
-        for (int i = 0; i < 36; ++i) sum += across[i % 6] * down[i / 6] * grid.clamped(at.x - 2 + i % 6, at.y - 2 + i / 6);
+        for (int i = 0; i < 36; ++i)
+            sum += across[i % 6] * down[i / 6] * grid.clamped(at.x - 2 + i % 6, at.y - 2 + i / 6);
         return sum;
     }
     // Down first, on plain floats, so that the compiler takes two cells in a vector.

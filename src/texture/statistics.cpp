@@ -5,19 +5,19 @@
 namespace texup {
 namespace {
 
-using Vector = std::array<float, 3>;
+using Direction = std::array<float, 3>;
 
 // About 16,000 texels, from rows spread over the image. Black, and what alpha hides, is left out unless there is
 // nothing else: it is an atlas's or a cut-out's background.
-std::vector<Vector> sample_colors(const Image& image) {
+std::vector<Direction> sample_colors(const Image& image) {
     const int rows = std::min(image.height, 64), step = image.width / 256 | 1;
-    std::vector<Vector> content, background;
+    std::vector<Direction> content, background;
     for (int i = 0; i < rows; ++i) {
         const Planes row = load(image, {0, (2 * i + 1) * image.height / (2 * rows), image.width, 1});
         for (int x = i % step; x < image.width; x += step) {
-            const Vector color{row[0][x], row[1][x], row[2][x]};
+            const Direction color{row[0][x], row[1][x], row[2][x]};
             if (!std::isfinite(color[0] + color[1] + color[2])) continue;
-            const bool hidden = color == Vector{} || (image.has_alpha && row[3][x] == 0);
+            const bool hidden = color == Direction{} || (image.has_alpha && row[3][x] == 0);
             (hidden ? background : content).push_back(color);
         }
     }
@@ -97,10 +97,10 @@ bool NormalStatistics::looks_like_normals() const {
 
 NormalStatistics normal_statistics(const Image& image) {
     NormalStatistics result;
-    const std::vector<Vector> colors = image.colors == 3 ? sample_colors(image) : std::vector<Vector>{};
+    const std::vector<Direction> colors = image.colors == 3 ? sample_colors(image) : std::vector<Direction>{};
     if (colors.empty()) return result;
     std::array<Range, 3> ranges;
-    for (const Vector& color : colors) {
+    for (const Direction& color : colors) {
         for (int c = 0; c < 3; ++c) ranges[c].include(color[c]);
         result.grey = result.grey && color[0] == color[1] && color[0] == color[2];
     }
@@ -110,7 +110,7 @@ NormalStatistics normal_statistics(const Image& image) {
     }
     const float share = 1 / static_cast<float>(colors.size());
     std::vector<float> lengths;
-    for (Vector vector : colors) {
+    for (Direction vector : colors) {
         for (int c = 0; c < 3; ++c) {
             vector[c] = vector[c] * result.scale + result.offset;
             result.mean[c] += vector[c] * share;

@@ -11,8 +11,8 @@ Recipe recipe_of(Preset preset) {
     Recipe recipe;
     if (preset == Preset::temporal) {
         recipe.rate = 0.006F;
-        recipe.steps = 3000;
-        recipe.batch = 16;
+        recipe.steps = 2400;
+        recipe.batch = 14;
         recipe.crop = 32;
         return recipe;
     }

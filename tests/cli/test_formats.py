@@ -298,6 +298,14 @@ def pixels_by_peer(path):
     return np.dstack([values[..., :3] * values[..., 3:], values[..., 3:]])
 
 
+def test_radiances_old_runs():
+    red, green = bytes([128, 0, 0, 129]), bytes([0, 128, 0, 128])
+    row = red + bytes([1, 1, 1, 3, 1, 1, 1, 1]) + green + bytes([1, 1, 1, 39])  # 1 + 3 + 256 red, then 1 + 39 green
+    Path("t.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 300\n" + 2 * row)
+    texup("upscale", "t.hdr", "-o", "t.exr", "--filter", "nearest")
+    assert np.abs(load("t.exr")[:, ::2] - np.repeat([[1, 0, 0], [0, 0.5, 0]], [260, 40], 0)).max() < 0.01
+
+
 @needs_shared
 def test_all_public_files():
     files = report("upscale", SHARED / "formats", "-o", "out", "--filter", "nearest", code=1)["files"]
@@ -344,7 +352,7 @@ def test_all_public_files():
             ]
             assert tags[0] == tags[1]
     assert not wrong
-    # No peer reads these, so each has a test of its own.
+    # No peer reads these, so each kind has a test of its own.
     assert sorted(unchecked) == ["nvtt_16x4f_RGBA.dds", "nvtt_16x4f_RGBA_DX10.dds", "old-rle.hdr"]
 
 

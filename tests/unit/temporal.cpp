@@ -47,7 +47,8 @@ TEST_CASE("The gradient through time agrees with finite differences") {
     const Clip clip = drifting_waves(5, random);
     BlendModel model(8);
     randomise(model, 1);
-    for (size_t i = model.layers.back().offset; i < model.weights.size(); ++i) model.weights[i] = random.between(-0.3F, 0.3F);
+    for (size_t i = model.layers.back().offset; i < model.weights.size(); ++i)
+        model.weights[i] = random.between(-0.3F, 0.3F);
     Unroller unroller;
     const auto loss = [&] {
         Accumulator accumulator({temporal::Method::learned, 2, true, &model});
@@ -79,14 +80,18 @@ TEST_CASE("Any frames give finite light, and opaque stays opaque") {
     const std::array odd{NAN, HUGE_VALF, -HUGE_VALF, 3e38F, -3e38F, 1e-42F, 0.0F, 1e4F, -7.0F};
     for (int seed = 0; seed < 150; ++seed) {
         Random random(seed);
-        const auto any = [&](float low, float high) { return random.below(2 + seed) == 0 ? odd[random.below(odd.size())] : random.between(low, high); };
+        const auto any = [&](float low, float high) {
+            return random.below(2 + seed) == 0 ? odd[random.below(odd.size())] : random.between(low, high);
+        };
         const int width = 1 + random.below(40), height = 1 + random.below(8);
         Accumulator accumulator({static_cast<temporal::Method>(seed % 3), random.between(1, 3), seed % 5 > 0, &model});
         for (int time = 0; time < 6; ++time) {
             Frame frame{{width, height}, {width, height}, {random.between(-1, 1), random.between(-1, 1)}};
             for (Light& light : frame.color.cells) light = {any(0, 1), any(0, 1), any(0, 1), 1};
-            for (Geometry& sample : frame.geometry.cells) sample = {{any(-0.6F, 0.6F), any(-0.6F, 0.6F)}, any(1, 2), any(-5, 1)};
-            REQUIRE(std::ranges::all_of(accumulator.add(frame).cells, [](const Light& light) { return light.allFinite() && light[3] == 1; }));
+            for (Geometry& sample : frame.geometry.cells)
+                sample = {{any(-0.6F, 0.6F), any(-0.6F, 0.6F)}, any(1, 2), any(-5, 1)};
+            REQUIRE(std::ranges::all_of(accumulator.add(frame).cells,
+                                        [](const Light& light) { return light.allFinite() && light[3] == 1; }));
         }
     }
 }

@@ -8,7 +8,7 @@
 namespace texup {
 namespace {
 
-struct Mode {
+struct HdrMode {
     int code, code_bits;
     int subsets;
     int bits, delta_bits;  // the other endpoints are offsets from the first, unless both are equal
@@ -16,7 +16,7 @@ struct Mode {
     std::string_view layout;
 };
 
-constexpr std::array<Mode, 8> modes{{
+constexpr std::array<HdrMode, 8> hdr_modes{{
     {3, 5, 1, 10, 10, "r009 g009 b009 r109 g109 b109"},
     {7, 5, 1, 11, 9, "r009 g009 b009 r108 r0aa g108 g0aa b108 b0aa"},
     {11, 5, 1, 12, 8, "r009 g009 b009 r107 r0ba g107 g0ba b107 b0ba"},
@@ -31,8 +31,8 @@ constexpr std::array<Mode, 8> modes{{
 
 constexpr int largest_half = 0x7bff;
 
-struct Encoding {
-    const Mode* mode = nullptr;
+struct HdrEncoding {
+    const HdrMode* mode = nullptr;
     int partition = 0;
     std::array<std::array<int, 3>, 4> codes{};
     Lanes indices = Lanes::Zero();
@@ -58,9 +58,9 @@ struct Scale {
     }
 };
 
-Encoding quantised(const Texels& texels, const Mode& mode, int shape, const std::array<Segment, 2>& segments,
-                   bool is_signed) {
-    Encoding encoding{&mode, shape};
+HdrEncoding quantised(const Texels& texels, const HdrMode& mode, int shape, const std::array<Segment, 2>& segments,
+                      bool is_signed) {
+    HdrEncoding encoding{&mode, shape};
     encoding.error = 0;
     const Scale scale{mode.bits - is_signed};
     const int reach = mode.bits == mode.delta_bits ? 1 << 20 : 1 << (mode.delta_bits - 1);
@@ -85,7 +85,7 @@ Encoding quantised(const Texels& texels, const Mode& mode, int shape, const std:
     return encoding;
 }
 
-void try_partition(const Texels& texels, int subsets, int shape, bool is_signed, Encoding& best) {
+void try_partition(const Texels& texels, int subsets, int shape, bool is_signed, HdrEncoding& best) {
     const int bits = subsets == 1 ? 4 : 3;
     std::array<Segment, 2> segments;
     for (int s = 0; s < subsets; ++s) {
@@ -100,15 +100,16 @@ void try_partition(const Texels& texels, int subsets, int shape, bool is_signed,
         if (nearest_indices(texels, segment, 1)[partition(subsets, shape).anchors[s]] > 0)
             std::swap(segment.from, segment.to);
     }
-    for (const Mode& mode : modes) {
+    for (const HdrMode& mode : hdr_modes) {
         if (mode.subsets != subsets) continue;
-        if (const Encoding encoding = quantised(texels, mode, shape, segments, is_signed); encoding.error < best.error)
+        if (const HdrEncoding encoding = quantised(texels, mode, shape, segments, is_signed);
+            encoding.error < best.error)
             best = encoding;
     }
 }
 
-void write(const Encoding& encoding, uint8_t* data) {
-    const Mode& mode = *encoding.mode;
+void write(const HdrEncoding& encoding, uint8_t* data) {
+    const HdrMode& mode = *encoding.mode;
     BitWriter bits(data);
     bits.put(mode.code, mode.code_bits);
     for (size_t at = 0; at < mode.layout.size(); at += 5) {
@@ -136,7 +137,7 @@ void encode_bc6h(const std::array<std::array<uint16_t, 3>, 16>& block, bool is_s
         const auto value = static_cast<float>(size > largest_half + 1 ? 0 : std::min(size, largest_half));
         return half == size ? value : is_signed ? -value : 0.0F;
     });
-    Encoding best;
+    HdrEncoding best;
     try_partition(texels, 1, 0, is_signed, best);
     Eigen::Array<float, 32, 1> errors = partition_errors(texels, 2).head<32>();
     for (Eigen::Index shape = 0, tries = 4; tries > 0 && errors.minCoeff(&shape) < best.error; --tries) {

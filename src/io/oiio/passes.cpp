@@ -28,7 +28,8 @@ std::unique_ptr<OIIO::ImageInput> opened(const Path& path) {
 std::vector<float> numbers_in(const OIIO::ParamValue& attribute) {
     if (!attribute.type().is_floating_point()) return {};
     std::vector<float> numbers(attribute.type().basevalues());
-    OIIO::convert_pixel_values(attribute.type().scalartype(), attribute.data(), OIIO::TypeFloat, numbers.data(), static_cast<int>(numbers.size()));
+    OIIO::convert_pixel_values(attribute.type().scalartype(), attribute.data(), OIIO::TypeFloat, numbers.data(),
+                               static_cast<int>(numbers.size()));
     return numbers;
 }
 

@@ -108,6 +108,10 @@ ImageSpec spec_for(const Output& output, size_t index) {
     if (!spec.find_attribute("DateTime")) spec.attribute("DateTime", "");
     if (output.format == Format::exr && native && !output.source.parts[index].mips.empty())
         spec.attribute("openexr:levelmode", 1);
+    // The level is not stored. On half floats, the default level takes a third longer and saves 4%.
+    if (const std::string method = spec.get_string_attribute("compression");
+        output.format == Format::exr && (method == "zip" || method == "zips"))
+        spec.attribute("compression", method + ":1");
     if (output.format != Format::tiff) return spec;
     spec.attribute("tiff:write_exif", 0);
     spec.attribute("tiff:half", 1);
@@ -174,7 +178,8 @@ private:
         const ImageSpec& spec = out_->spec();
         const OIIO::TypeDesc type = type_of(layout.depth);
         if (output_.format != Format::tiff || (spec.width % spec.tile_width == 0 && bottom % spec.tile_height == 0))
-            return check(out_->write_tiles(spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, 0, 1, type, rows));
+            return check(
+                out_->write_tiles(spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, 0, 1, type, rows));
         for (int y = top; y < bottom; y += spec.tile_height) {
             for (int x = 0; x < spec.width; x += spec.tile_width) {
                 Image tile(layout.resized(spec.tile_width, spec.tile_height));

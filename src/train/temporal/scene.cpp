@@ -34,7 +34,7 @@ public:
             scene.fade_frequency = spread(0.03F, 0.6F);
         }
         if (chance(0.4F)) scene.noise = spread(0.005F, 0.3F);
-        if (chance(0.1F)) scene.sparkle = spread(2e-4F, 5e-3F);
+        if (chance(0.06F)) scene.sparkle = spread(2e-4F, 5e-3F);
         return scene;
     }
 
@@ -113,7 +113,7 @@ private:
         SceneLayer layer;
         layer.outline = outline;
         layer.depth = depth;
-        const bool thin = outline >= Outline::wires, dots = outline == Outline::disc && chance(0.2F);
+        const bool thin = outline >= Outline::wires, dots = outline == Outline::disc && chance(0.35F);
         layer.period = thin || dots ? spread(5, 30) : random_.between(40, 100);
         layer.size = thin ? spread(0.25F, 1) : dots ? spread(0.5F, 2) : layer.period * random_.between(0.1F, 0.3F);
         layer.texel = spread(0.3F, 2.2F);
@@ -126,7 +126,7 @@ private:
         } else {
             layer.paint = texture();
         }
-        const float gain = outline != Outline::full && chance(0.25F) ? spread(1, 30) : spread(0.5F, 1.5F);
+        const float gain = outline != Outline::full && chance(0.3F) ? spread(1, 80) : spread(0.5F, 1.5F);
         for (Light& texel : layer.paint.cells) texel.head<3>() *= gain;
         layer.place.translate(Eigen::Vector2f{random_.between(-50, 50), random_.between(-50, 50)});
         if (chance(0.65F))

@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // Frames in a step. The history carries on from step to step, but the gradient stops there.
-constexpr size_t window = 6;
+constexpr size_t window = 8;
 // Clips take turns, so that one step does not repeat the last one's scenes.
 constexpr int rounds = 6;
 constexpr int reports = 15, steps_between_checkpoints = 50, validation_clips = 48, recorded_share = 6;
@@ -56,7 +56,9 @@ public:
           streams_(static_cast<size_t>(rounds) * recipe_.batch) {
         for (const Path& folder : sequences) recorded_.push_back(read_clip(folder));
         Random random(0);
-        for (int i = 0; i < validation_clips; ++i) held_out_.push_back(synthetic_clip(dataset_.held_out, 32, random));
+        // A short run must not spend its time on these.
+        for (int i = 0; i < std::min(validation_clips, 2 + recipe_.steps / 50); ++i)
+            held_out_.push_back(synthetic_clip(dataset_.held_out, 32, random));
         randomise(model_, recipe_.seed);
         nlohmann::json record = nlohmann::json::parse(to_json(recipe_));
         for (const char* unused : {"loss", "perceptual", "grid", "reduce", "gain", "from"}) record.erase(unused);

@@ -8,9 +8,9 @@ namespace texup::temporal {
 namespace {
 
 constexpr float toe = 0.004F;
-constexpr float flicker_weight = 1;
+constexpr float flicker_weight = 0.3F;
 // Flat scenes must not outweigh the rest with errors that nobody sees.
-constexpr double least_error = 1.0 / (255 * 255);
+constexpr double least_error = 0.5 / (255 * 255);
 
 Light tone_slope(const Light& light) {
     const Light root = (light.max(0) + toe).sqrt();
@@ -100,7 +100,9 @@ double Unroller::run(const BlendModel& model, Accumulator& accumulator, std::spa
             clear(*grid, frames[i].color.width, frames[i].color.height);
         for (size_t cell = 0; cell < after_.color.cells.size(); ++cell)
             after_.color.cells[cell] += slopes_[i].cells[cell];
-        with_wide_code([&] { for (const Run& run : tapes_[i].runs) back_through_run(model, tapes_[i], run); });
+        with_wide_code([&] {
+            for (const Run& run : tapes_[i].runs) back_through_run(model, tapes_[i], run);
+        });
         if (i > 0 && !tapes_[i].evidence.cut) back_through_samples(tapes_[i]);
     }
     return loss;

@@ -9,7 +9,7 @@ namespace texup::temporal {
 // Runs some frames, and follows their loss back through the history. It keeps its buffers from call to call.
 class Unroller {
 public:
-    // The loss: a PSNR, negated, in which flicker counts twice. Its derivative by the weights is then in gradient().
+    // The loss: a PSNR, negated, in which flicker counts extra. Its derivative by the weights is then in gradient().
     // That is exact for one frame; over more, it leaves out the paths through the cues and the warp's limit.
     double run(const BlendModel& model, Accumulator& accumulator, std::span<const Frame> frames,
                std::span<const Grid<Light>> references);
