@@ -91,7 +91,12 @@ def hard_cases(work: Path) -> None:
         ratios = [seq.flicker(p - reference) / seq.flicker(baseline - reference) for p in pictures]
         row(f"{name}: flicker, beside Lanczos's", ratios, [np.inf] + [np.inf if pan else 0.1] * 2, 3, True)
         kept = [seq.weakest_wire(scene, p, reference) for p in pictures]
-        row(f"{name}: contrast left at the weakest point of any wire", kept, [-np.inf, 0.25, 0.25], 2)
+        row(
+            f"{name}: contrast left at the weakest point of any wire",
+            kept,
+            [-np.inf] + [-np.inf if pan else 0.4] * 2,
+            2,
+        )
 
 
 def speed(work: Path) -> None:

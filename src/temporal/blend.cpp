@@ -20,7 +20,7 @@ float doubt_at_outlines(const Pixel& pixel) {
     // Near 1 for a pixel that took the front surface's motion, but lies by a sample of what is behind.
     const float behind = pixel.slip / (pixel.parallax + 0.01F);
     // The depth test can miss a sliver, so beside uncovered samples any difference is suspect.
-    const float difference = brightness((pixel.past - pixel.near).abs()) /
+    const float difference = (brightness((pixel.past - pixel.near).abs()) - pixel.cues->usual_error) /
                              (brightness((pixel.past + pixel.near).abs() * Light(1, 1, 1, 0)) + 1e-4F);
     return 60 * square(pixel.uncovered) + 0.2F * square(pixel.slip) +
            30 * square(square(square(behind))) * unit_range(pixel.slip) +
@@ -39,7 +39,7 @@ Mix mix_by_rule(const Pixel& pixel) {
     const Cues& cues = *pixel.cues;
     const float per_unit = 1 / (cues.unit + 0.08F * cues.predicted_contrast), relight = relighting(pixel);
     const float news = relight * unit_range(cues.error / (2 * cues.usual_error + 0.05F * cues.unit) - 1);
-    const float change = square((0.4F * relight + 0.9F * news) * unit_range(cues.error * per_unit));
+    const float change = square((0.6F * relight + 0.9F * news) * unit_range(cues.error * per_unit));
     const float surprise = std::max(cues.error - 3.5F * cues.usual_error, 0.0F) * per_unit;
     const float doubt = 0.01F + 0.4F * pixel.blur + 6 * square(pixel.excess * per_unit) + 1.5F * square(surprise) +
                         2 * square(news) + 20 * change + doubt_at_outlines(pixel);

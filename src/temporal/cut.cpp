@@ -12,42 +12,47 @@ struct Vote {
     float error = 0, contrast = 0;
 };
 
-Light middle(const std::array<Light, block_side>& four) {
-    return (four[0].min(four[1]).max(four[2].min(four[3])) + four[0].max(four[1]).min(four[2].max(four[3]))) / 2;
-}
+// The darkest, brightest and mean tone of each block.
+struct Tile {
+    using Tones = Eigen::Array<float, 4, tile_blocks * tile_blocks>;
+    Tones low, high, mean;
 
-// By medians, because the wires of a fence come and go all at once.
-template <class Source>
-Light tone_of_block(int left, int top, Source source) {
-    std::array<Light, block_side> rows, row;
-    for (int y = 0; y < block_side; ++y) {
-        for (int x = 0; x < block_side; ++x) row[x] = source(left + x, top + y);
-        rows[y] = middle(row);
+    void set(int block, const Grid<Light>& grid, int left, int top) {
+        Bounds bounds{grid.clamped(left, top), grid.clamped(left, top)};
+        Light sum = Light::Zero();
+        for (int i = 0; i < block_side * block_side; ++i) {
+            const Light& light = grid.clamped(left + i % block_side, top + i / block_side);
+            bounds.include({light, light});
+            sum += light;
+        }
+        const auto tone = [](const Light& light) -> Light { return light.abs().min(2).sqrt(); };
+        low.col(block) = tone(bounds.low);
+        high.col(block) = tone(bounds.high);
+        mean.col(block) = tone(sum / (block_side * block_side));
     }
-    return middle(rows).abs().min(2).sqrt();
-}
+};
 
-using Tones = Eigen::Array<float, 4, tile_blocks * tile_blocks>;
-
-Vote vote_between(const Tones& now, const Tones& before) {
-    const auto spread = [](const Tones& tones) {
+Vote vote_between(const Tile::Tones& now, const Tile::Tones& before) {
+    const auto spread = [](const Tile::Tones& tones) {
         const Light mean = tones.rowwise().mean();
         return (tones.colwise() - mean).abs().mean();
     };
     return {(now - before).abs().mean(), spread(now) + spread(before)};
 }
 
+// The wires of a fence come and go all at once, but leave either the darkest or the brightest samples alone.
 Vote vote_of(const Frame& frame, const Grid<Light>& predicted, const Grid<Light>& earlier, int left, int top) {
-    Tones now, history, last;
-    for (int i = 0; i < now.cols(); ++i) {
+    Tile now, history, last;
+    for (int i = 0; i < tile_blocks * tile_blocks; ++i) {
         const int x = left + i % tile_blocks * block_side, y = top + i / tile_blocks * block_side;
         const Spot moved(frame.geometry.clamped(x + 2, y + 2).motion + 0.5F);
-        now.col(i) = tone_of_block(x, y, [&](int u, int v) { return frame.color.clamped(u, v); });
-        history.col(i) = tone_of_block(x, y, [&](int u, int v) { return predicted.clamped(u, v); });
-        last.col(i) = tone_of_block(x + moved.x, y + moved.y, [&](int u, int v) { return earlier.clamped(u, v); });
+        now.set(i, frame.color, x, y);
+        history.set(i, predicted, x, y);
+        last.set(i, earlier, x + moved.x, y + moved.y);
     }
-    const Vote first = vote_between(now, history), second = vote_between(now, last);
-    return first.error < second.error ? first : second;
+    return std::ranges::min(
+        {vote_between(now.mean, history.mean), vote_between(now.low, last.low), vote_between(now.high, last.high)}, {},
+        &Vote::error);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace texup::temporal {
 class CutDetector {
 public:
     // `predicted` is the history at each sample, and `earlier` holds the last frame's samples. Both must disagree: the
-    // first has less noise, and in the second a wire is not yet spread out.
+    // first has less noise, and the second has no wires spread out.
     bool is_cut(const Frame& frame, const Grid<Light>& predicted, const Grid<Light>& earlier);
 
 private:

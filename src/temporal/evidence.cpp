@@ -10,7 +10,7 @@ namespace {
 Eigen::Array3f structure_at(const Grid<float>& brightness, int x, int y) {
     std::array<float, 9> v{};
     float* next = v.data();
-    around(brightness, x, y, 1, [&](float value) { *next++ = value; });
+    around(brightness, x, y, [&](float value) { *next++ = value; });
     const Eigen::Array4f falling(v[4] - v[0], v[5] - v[1], v[7] - v[3], v[8] - v[4]),
         rising(v[1] - v[3], v[2] - v[4], v[4] - v[6], v[5] - v[7]);
     const Eigen::Array4f across = falling + rising, down = falling - rising;
@@ -76,14 +76,16 @@ void Examiner::bound() {
     evidence_.cues.resize(color.width, color.height);
     for_each_cell(color, [&](int x, int y) {
         Bounds seen{color(x, y), color(x, y)};
-        around(color, x, y, 1, [&](const Light& light) { seen.include({light, light}); });
+        around(color, x, y, [&](const Light& light) { seen.include({light, light}); });
         float ridge = 0;
-        around(ridges_, x, y, 1, [&](float height) { ridge = std::max(ridge, height); });
+        around(ridges_, x, y, [&](float height) { ridge = std::max(ridge, height); });
 
         const Light& flow = evidence_.flow(x, y);
-        const Spot before(point(x, y) + flow.head<2>() + 0.5F);
+        const Point step = flow.head<2>() + (old_traces_.empty() ? Point::Zero() : old_traces_(x, y).remainder);
+        const Spot before(point(x, y) + step + 0.5F);
         const bool continues = old_traces_.contains(before.x, before.y) && flow[2] < 1 && flow[3] < 0.5F;
         Trace trace = continues ? old_traces_(before.x, before.y) : Trace{};
+        trace.remainder = step - point(before.x - x, before.y - y);
 
         // Nine samples miss the extremes of fine grain. A clean edge has no ridge, and gets no room for a halo.
         // Light must not turn negative, nor alpha pass 1.
@@ -121,7 +123,7 @@ void Examiner::compare() {
     for_each_cell(color, [&](int x, int y) {
         Light sum = Light::Zero(), size = Light::Zero();
         Bounds range{predicted(x, y), predicted(x, y)};
-        around(predicted, x, y, 1, [&](const Light& past) {
+        around(predicted, x, y, [&](const Light& past) {
             const Light residual = color.cells[&past - predicted.cells.data()] - past;
             sum += residual;
             size += (residual.abs() + 1e-12F).square();

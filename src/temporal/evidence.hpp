@@ -60,6 +60,7 @@ private:
         Lock lock;
         Eigen::Array3f structure = Eigen::Array3f::Zero();
         float error = 0, drift = 0;
+        Point remainder = Point::Zero();  // of the motion, which traces follow in whole pixels
     };
 
     void predict(const Frame& raw, const History& history);

@@ -60,11 +60,17 @@ struct Grid {
     const T& clamped(int x, int y) const { return (*this)(std::clamp(x, 0, width - 1), std::clamp(y, 0, height - 1)); }
 };
 
-// Calls visit(cell) for the nine cells that lie `step` apart round (x, y).
-template <class T, class Visit>
-EIGEN_ALWAYS_INLINE void around(const Grid<T>& grid, int x, int y, int step, Visit visit) {
-    const int left = std::max(x - step, 0), right = std::min(x + step, grid.width - 1);
-    for (const int row : {std::max(y - step, 0), y, std::min(y + step, grid.height - 1)}) {
+// The cells either side. At the border the inner one stands for both, so that a wire there still stands out.
+inline std::pair<int, int> neighbours(int index, int size) {
+    return {index > 0 ? index - 1 : std::min(1, size - 1), index < size - 1 ? index + 1 : std::max(size - 2, 0)};
+}
+
+// Calls visit(cell) for (x, y) and its eight neighbours.
+template <class AnyGrid, class Visit>
+EIGEN_ALWAYS_INLINE void around(AnyGrid& grid, int x, int y, Visit visit) {
+    const auto [left, right] = neighbours(x, grid.width);
+    const auto [above, below] = neighbours(y, grid.height);
+    for (const int row : {above, y, below}) {
         visit(grid(left, row));
         visit(grid(x, row));
         visit(grid(right, row));

@@ -16,16 +16,18 @@ inline float ridge_height(const Grid<Light>& color, int x, int y) {
     const auto beyond = [&](const Light& a, const Light& b) -> Light {
         return (own - own.max(a.min(b)).min(a.max(b))).abs();
     };
-    const Light across = beyond(color(std::max(x - 1, 0), y), color(std::min(x + 1, color.width - 1), y));
-    const Light down = beyond(color(x, std::max(y - 1, 0)), color(x, std::min(y + 1, color.height - 1)));
+    const auto [left, right] = neighbours(x, color.width);
+    const auto [above, below] = neighbours(y, color.height);
+    const Light across = beyond(color(left, y), color(right, y));
+    const Light down = beyond(color(x, above), color(x, below));
     return brightness(across.max(down));
 }
 
 // The lock for the next frame, given the samples' bounds and the highest ridge among them. A texture's own grain must
 // not push out a wire's lock.
 inline Lock renewed(const Lock& lock, const Bounds& seen, float ridge) {
-    // Halton's sequence finds a quarter of a pixel within this many frames.
-    constexpr int life = 8;
+    // A still wire is hit within 4 frames. One that moves in step with the jitter takes longer.
+    constexpr int life = 16;
     const float size = seen.size();
     const bool holds = lock.frames_left > 1;
     if (ridge > 0.3F * size && (!holds || size > 0.6F * lock.bounds.size())) return {seen, life};

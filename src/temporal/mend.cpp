@@ -14,7 +14,7 @@ bool is_sound(const Light& light) { return (light.abs() <= std::numeric_limits<f
 Light mean_of_sound(const Grid<Light>& color, int x, int y) {
     Light sum = Light::Zero();
     float count = 0;
-    around(color, x, y, 1, [&](const Light& light) {
+    around(color, x, y, [&](const Light& light) {
         if (!is_sound(light)) return;
         sum += light.max(-brightest).min(brightest);
         ++count;

@@ -8,7 +8,7 @@ Grid<Light> sharpened(const Grid<Light>& picture, float amount) {
         const Light& own = picture(x, y);
         Bounds bounds{own, own};
         Light difference = Light::Zero();
-        around(picture, x, y, 1, [&](const Light& light) {
+        around(picture, x, y, [&](const Light& light) {
             bounds.include({light, light});
             difference += own - light;
         });

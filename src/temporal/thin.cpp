@@ -17,12 +17,12 @@ void ThinObjects::restore(Frame& frame) {
     std::vector<std::vector<Piece>> seen(geometry.height);
     for_each_cell(geometry, [&](int x, int y) {
         const Geometry& own = geometry(x, y);
-        for (const int across : {1, 0}) {
-            const Geometry& before = geometry.clamped(x - across, y - 1 + across);
-            if (!is_behind(before.depth, own.depth) ||
-                !is_behind(geometry.clamped(x + across, y + 1 - across).depth, own.depth))
-                continue;
-            seen[y].push_back({point(x, y) - frame.jitter, own.motion - before.motion, own.motion, own.depth, 0});
+        const auto [left, right] = neighbours(x, geometry.width);
+        const auto [above, below] = neighbours(y, geometry.height);
+        for (const auto& [before, after] :
+             {std::pair{&geometry(left, y), &geometry(right, y)}, {&geometry(x, above), &geometry(x, below)}}) {
+            if (!is_behind(before->depth, own.depth) || !is_behind(after->depth, own.depth)) continue;
+            seen[y].push_back({point(x, y) - frame.jitter, own.motion - before->motion, own.motion, own.depth, 0});
             break;
         }
     });

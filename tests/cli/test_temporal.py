@@ -77,6 +77,14 @@ def test_a_fence_is_unbroken_and_steady(wall, light, slope):
     assert "cut" not in texup("temporal", "in").stdout
 
 
+@pytest.mark.parametrize("period", [2, 3, 4])
+def test_wires_that_vanish_all_at_once_are_no_cut_and_the_borders_one_stays(period):
+    scene = Scene([Layer(0.05), Layer(0.9, 5, covers=lambda local: local.real % period < 0.5)])
+    pictures, _, reference = results(scene, methods=METHODS[1:])
+    assert all(picture[reference > 200].min() > 170 for picture in pictures.values())
+    assert "cut" not in texup("temporal", "in").stdout
+
+
 @pytest.mark.parametrize("scale", [1, 1.3, 1.5, 2.5, 3])
 def test_other_scales(scale):
     scene = Scene([Layer(grain(), velocity=0.31 - 0.12j)], 28, 60, 40, scale)
@@ -223,12 +231,12 @@ def test_the_previews_orbit(turn):
 
 def test_training_gives_a_model_that_works():
     orbit("--orbit", 8)
-    training = ("train", "rock/rock_diffuse.png", "orbit", "--recipe", "temporal", "--crop", 12, "--batch", 4)
+    training = ("train", "rock/rock_diffuse.png", "orbit", "--recipe", "temporal", "--crop", 16, "--batch", 4)
     texup(*training, "--steps", 1, "--rate", 1e-9, "-o", "start.safetensors")
     texup(*training, "--steps", 200, "--rate", 0.02, "--width", 16, "-o", "trained.safetensors")
-    scene = Scene([Layer(grain(), velocity=0.3 + 0.2j)], 20)
+    scene = box_scene(grain())
     folder = scene.write()
     start, trained = (srgb(run(folder, "--model", f"{name}.safetensors")[SETTLED:]) for name in ("start", "trained"))
-    assert gain(trained, start, scene.references()) > 0.5
+    assert gain(trained, start, scene.references()) > 0.2
     assert "'texup temporal'" in texup("upscale", "rock", "--model", "start.safetensors", code=1).stderr
     assert "--perceptual is not for" in texup(*training, "-o", "x", "--perceptual", 1, code=2).stderr

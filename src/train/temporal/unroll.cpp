@@ -180,8 +180,7 @@ void Unroller::back_through_run(const BlendModel& model, const Tape& tape, const
 void Unroller::back_through_samples(const Tape& tape) {
     const int width = by_drift_.width, height = by_drift_.height;
     for (int i = 0; i < width * height; ++i) {
-        for (int near = 0; near < 9; ++near)
-            by_predicted_.clamped(i % width - 1 + near % 3, i / width - 1 + near / 3) -= by_drift_.cells[i] / 9;
+        around(by_predicted_, i % width, i / width, [&](Light& slope) { slope -= by_drift_.cells[i] / 9; });
     }
     const Evidence& evidence = tape.evidence;
     for (int i = 0; i < width * height; ++i) {
