@@ -89,8 +89,10 @@ def main() -> None:
     scene = bpy.context.scene
     if not shutil.which(options.texup):
         parser.error("texup was not found; build it, or name it with --texup")
-    if not 1 <= options.scale <= 3:
-        parser.error("--scale is from 1 to 3")
+    # A file is no folder of frames, so this does nothing but check the options.
+    trial = subprocess.run([*command[:2], __file__, *command[3:]], capture_output=True, text=True, check=False)
+    if trial.returncode == 2:
+        parser.error(trial.stderr.strip())
     if scene.frame_step != 1:
         parser.error("the scene's frame step must be 1")
     if small == output:

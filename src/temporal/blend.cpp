@@ -20,7 +20,7 @@ float doubt_at_outlines(const Pixel& pixel) {
     // Near 1 for a pixel that took the front surface's motion, but lies by a sample of what is behind.
     const float behind = pixel.slip / (pixel.parallax + 0.01F);
     // The depth test can miss a sliver, so beside uncovered samples any difference is suspect.
-    const float difference = (brightness((pixel.past - pixel.near).abs()) - pixel.cues->usual_error) /
+    const float difference = (brightness((pixel.past - pixel.near).abs()) - pixel.cues->usual_error / 2) /
                              (brightness((pixel.past + pixel.near).abs() * Light(1, 1, 1, 0)) + 1e-4F);
     return 60 * square(pixel.uncovered) + 0.2F * square(pixel.slip) +
            30 * square(square(square(behind))) * unit_range(pixel.slip) +
