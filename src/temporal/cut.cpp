@@ -50,9 +50,9 @@ Vote vote_of(const Frame& frame, const Grid<Light>& predicted, const Grid<Light>
         history.set(i, predicted, x, y);
         last.set(i, earlier, x + moved.x, y + moved.y);
     }
-    return std::ranges::min(
-        {vote_between(now.mean, history.mean), vote_between(now.low, last.low), vote_between(now.high, last.high)}, {},
-        &Vote::error);
+    return std::min(
+        {vote_between(now.mean, history.mean), vote_between(now.low, last.low), vote_between(now.high, last.high)},
+        [](const Vote& a, const Vote& b) { return a.error < b.error; });
 }
 
 }  // namespace
