@@ -21,7 +21,17 @@ constexpr int block_vectors = lanes == 16 ? 4 : 3;
 EIGEN_ALWAYS_INLINE Packet all(float value) { return pset1<Packet>(value); }
 EIGEN_ALWAYS_INLINE Packet load(const float* from) { return ploadu<Packet>(from); }
 
-// A narrow layer is over in 250 cycles a block, where tests for what it does not have would show.
+// Zen 3 compares floats in its two multiply-add units, but integers in all four. The sign is the same either way.
+EIGEN_ALWAYS_INLINE Packet rectified(Packet value) {
+#if defined(EIGEN_VECTORIZE_AVX2) && !defined(EIGEN_VECTORIZE_AVX512)
+    return _mm256_castsi256_ps(_mm256_max_epi32(_mm256_castps_si256(value), _mm256_setzero_si256()));
+#else
+    return pmax(value, all(0));
+#endif
+}
+
+// A narrow layer is over in 250 cycles a block, where tests for what it does not have would show. All but `any` are
+// clamped at zero alone.
 enum class Extras { none, add, any };
 
 // Limited by the multiply-add units: each load feeds two of them.
@@ -40,6 +50,7 @@ EIGEN_ALWAYS_INLINE void multiply_block(const Product& p, ptrdiff_t row, ptrdiff
     }
     const float* a = p.a + row * p.a_row_step;
     const float* b = p.b + column;
+#pragma GCC unroll 8
     for (int k = 0; k < p.depth; ++k, a += p.a_depth_step, b += p.b_stride) {
         Packet inputs[Vectors];
         TEXUP_UNROLL for (ptrdiff_t v = 0; v < Vectors; ++v) inputs[v] = load(b + v * lanes);
@@ -51,7 +62,8 @@ EIGEN_ALWAYS_INLINE void multiply_block(const Product& p, ptrdiff_t row, ptrdiff
     TEXUP_UNROLL for (ptrdiff_t r = 0; r < Rows; ++r) {
         TEXUP_UNROLL for (ptrdiff_t v = 0; v < Vectors; ++v) {
             const ptrdiff_t at = corner + r * p.c_stride + v * lanes;
-            Packet value = pmin(pmax(sums[r][v], all(p.low)), all(p.high));
+            Packet value =
+                With == Extras::any ? pmin(pmax(sums[r][v], all(p.low)), all(p.high)) : rectified(sums[r][v]);
             if (With == Extras::any && p.gate) {
                 const Packet gate = load(p.gate + at);
                 value = pand(value, pand(pcmp_lt(all(p.gate_low), gate), pcmp_lt(gate, all(p.gate_high))));
@@ -79,7 +91,8 @@ void multiply_columns(const Product& product, int column) {
 }
 
 void multiply(const Product& p) {
-    if (p.bias || p.gate) return multiply_columns<block_vectors, Extras::any>(p, 0);
+    if (p.bias || p.gate || p.low != 0 || p.high != HUGE_VALF)
+        return multiply_columns<block_vectors, Extras::any>(p, 0);
     p.add ? multiply_columns<block_vectors, Extras::add>(p, 0) : multiply_columns<block_vectors, Extras::none>(p, 0);
 }
 
