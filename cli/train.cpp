@@ -1,6 +1,7 @@
 #include "batch/walk.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "network/layers.hpp"
 #include "network/model_file.hpp"
 #include "train/temporal/clip.hpp"
 #include "train/temporal/session.hpp"
@@ -24,7 +25,7 @@ std::vector<Path> files_in(const std::vector<Path>& inputs) {
 
 void train_temporal(TrainOptions& options, const CLI::App& command) {
     for (const char* name :
-         {"--form", "--window", "--blocks", "--base", "--loss", "--perceptual", "--grid", "--reduce", "--gain"}) {
+         {"--form", "--window", "--blocks", "--base", "--loss", "--perceptual", "--grid", "--reduce", "--gain", "--scale", "--knee", "--lead", "--start"}) {
         if (command.count(name) > 0) fail<UsageError>("{} is not for --recipe temporal", name);
     }
     std::vector<Path> sequences, textures;
@@ -35,17 +36,25 @@ void train_temporal(TrainOptions& options, const CLI::App& command) {
     temporal::train(options.request, sequences, print_line);
 }
 
-void train_for_textures(TrainOptions& options) {
+void train_for_textures(TrainOptions& options, bool scale_named) {
     TrainingRequest& request = options.request;
     Recipe& recipe = request.recipe;
     if (!options.reductions.empty()) recipe.reductions = options.reductions;
+    if (request.start) {
+        const int scale = recipe.shape.scale;
+        recipe.shape = request.start->shape;
+        if (scale_named) recipe.shape.scale = scale;
+    }
+    if (inner_halo(recipe.shape) > 0 && recipe.crop % winograd_tile != 0)
+        fail<UsageError>("the deep form needs a --crop that is a multiple of {}", winograd_tile);
     try {
         const Model within_limits(recipe.shape);
     } catch (const Error& error) {
         throw UsageError(error.what());
     }
     if (recipe.objective.perceptual > 0) {
-        if (2 * recipe.crop < Lpips::min_side) fail<UsageError>("--perceptual needs a --crop of 16 or more");
+        const int least = Lpips::min_side / recipe.shape.scale + 1 + (inner_halo(recipe.shape) > 0 ? 2 : 0);
+        if (recipe.crop < least) fail<UsageError>("--perceptual needs a --crop of {} or more", least);
         if (options.lpips.empty()) fail("this recipe trains on LPIPS: {}. Or pass --perceptual 0", how_to_get_lpips);
     }
     if (!options.lpips.empty()) request.lpips = Lpips::from_file(options.lpips);
@@ -56,27 +65,31 @@ void train_for_textures(TrainOptions& options) {
 ExitCode run(TrainOptions& options, const CLI::App& command) {
     if (options.inputs.empty()) fail<UsageError>("name a folder of full-size textures; --help shows examples");
     if (!options.validation.empty()) options.request.validation = files_in({options.validation});
-    options.temporal ? train_temporal(options, command) : train_for_textures(options);
+    options.temporal ? train_temporal(options, command) : train_for_textures(options, command.count("--scale") > 0);
     print_line("wrote " + options.request.output.string());
     return success;
 }
 
-void add_shape(CLI::App& app, Shape& shape, CLI::Option* from) {
+void add_shape(CLI::App& app, Shape& shape, CLI::Option* from, CLI::Option* start) {
     for (CLI::Option* option :
          {add_choice<Form>(app, "--form", shape.form, "The network's form"),
           add_number(app, "--window", shape.window, 1, max_window, "Side of the neighbourhood that it sees; odd"),
           add_number(app, "--width", shape.width, 1, 1024, "Features in each layer"),
-          add_number(app, "--blocks", shape.blocks, 0, 16, "Residual blocks of two layers"),
+          add_number(app, "--blocks", shape.blocks, 0, 16, "Residual blocks: of two layers, or of one in the deep form"),
           add_choice<Base>(app, "--base", shape.base, "The enlargement that its output is added to")}) {
-        option->excludes(from);
+        option->excludes(from)->excludes(start);
     }
+    add_number(app, "--scale", shape.scale, 2, 4, "How much larger it makes a texture: 2, or 4 for the deep form")
+        ->excludes(from);
 }
 
 void add_recipe(CLI::App& app, TrainOptions& options) {
     Recipe& recipe = options.request.recipe;
     add_choice<PixelLoss>(app, "--loss", recipe.objective.pixel, "The loss on texels");
     add_number(app, "--perceptual", recipe.objective.perceptual, 0, 1000, "Weight of LPIPS in the loss");
-    add_number(app, "--grid", recipe.objective.grid, 0, 1000, "Weight of the penalty on visible 2x2 blocks");
+    add_number(app, "--grid", recipe.objective.grid, 0, 1000, "Weight of the penalty on visible blocks");
+    add_number(app, "--knee", recipe.objective.knee, 0, 1, "The LPIPS past which its logarithm counts; 0 is none");
+    add_number(app, "--lead", recipe.lead, 0, 1e9, "Steps at the start that are for fidelity alone");
     add_repeated(app, "--reduce", all_names<Reduction>(), "How inputs are made, drawn evenly from a list with commas",
                  true,
                  [&options](const std::string& text) { options.reductions.push_back(from_name<Reduction>(text)); });
@@ -108,12 +121,18 @@ Command add_train(CLI::App& app) {
                                      });
     const auto start_from = [&request](const std::string& name) {
         request.start = load_model(name);
+        request.never_worse = true;
         request.recipe = recipe_to_fit(*request.start);
         request.recipe.from = Path(name).filename().string();
     };
     CLI::Option* from = command.add_option_function<std::string>(
         "--from", start_from, "Fit this model to the textures; the result is never worse");
-    add_shape(command, request.recipe.shape, from->type_name("NAME|FILE")->excludes(preset));
+    CLI::Option* start = add_parsed(command, "--start", "NAME|FILE", "Go on training this model, by the recipe",
+                                    [&request](const std::string& name) {
+                                        request.start = load_model(name);
+                                        request.recipe.from = Path(name).filename().string();
+                                    });
+    add_shape(command, request.recipe.shape, from->type_name("NAME|FILE")->excludes(preset), start->excludes(from));
     add_recipe(command, *options);
     add_number(command, "--gain", request.recipe.gain, 0, 2, "Scale the finished network's output; under 1 is softer")
         ->excludes(from);

@@ -25,7 +25,7 @@ Planes Gpu::enlarge(const Planes& source, int colors, const Model& model) {
     auto idle = idle_.extract(&model);
     lock.unlock();
     GpuStream stream = idle ? std::move(idle.mapped()) : module_.open(model);
-    Planes result = enlarge_groups(source, colors, model.shape, stream);
+    Planes result = enlarge_groups(source, colors, {}, model.shape, stream);
     lock.lock();
     idle_.emplace(&model, std::move(stream));
     return result;

@@ -4,8 +4,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "base/parallel.hpp"
-
 namespace texup {
 
 double response(Filter filter, double distance) {
@@ -33,8 +31,8 @@ std::vector<float> taps(Filter filter, int count, double first, double step) {
     return result;
 }
 
-// target[x] is the weighted sum of source[x], source[x + step], ... Summing differences from the middle texel keeps
-// a flat area exact.
+}  // namespace
+
 void convolve(const float* source, ptrdiff_t step, std::span<const float> weights, std::span<float> target) {
     const float* middle = source + std::ssize(weights) / 2 * step;
     std::copy_n(middle, target.size(), target.begin());
@@ -45,21 +43,6 @@ void convolve(const float* source, ptrdiff_t step, std::span<const float> weight
         source += step;
     }
 }
-
-// Halves all but a margin of (weights.size() - 2) / 2 texels.
-Plane reduce(const Plane& source, std::span<const float> weights) {
-    const int spare = static_cast<int>(weights.size()) - 2;
-    Plane result((source.width() - spare) / 2, (source.height() - spare) / 2);
-    std::vector<float> column(source.width()), row(source.width() - spare - 1);
-    for (int y = 0; y < result.height(); ++y) {
-        convolve(source.row(2 * y), source.width(), weights, column);
-        convolve(column.data(), 1, weights, row);
-        for (int x = 0; x < result.width(); ++x) result.at(x, y) = row[2 * static_cast<size_t>(x)];
-    }
-    return result;
-}
-
-}  // namespace
 
 Plane enlarge(const Plane& source, Filter filter, int scale) {
     const int margin = halo(filter);
@@ -80,29 +63,6 @@ Plane enlarge(const Plane& source, Filter filter, int scale) {
         convolve(wide.row(y / scale), wide.width(), phases[y % scale],
                  {result.row(y), static_cast<size_t>(wide.width())});
     }
-    return result;
-}
-
-Image halved(const Image& image, Filter filter) {
-    if (image.width % 2 != 0 || image.height % 2 != 0) {
-        return halved(cropped(image, {0, 0, image.width / 2 * 2, image.height / 2 * 2}), filter);
-    }
-    constexpr int band = 128;
-    const int margin = std::max(2 * halo(filter) - 1, 0);
-    const std::vector<float> weights = taps(filter, 2 * margin + 2, -0.25 - 0.5 * margin, 0.5);
-    Image result(image.resized(image.width / 2, image.height / 2));
-    parallel_for((result.height + band - 1) / band, [&](int index) {
-        const Rect rect{0, index * band, result.width, std::min(band, result.height - index * band)};
-        Planes planes = load(image, rect.scaled(2).grown(margin));
-        for (Plane& plane : planes) {
-            plane = reduce(plane, weights);
-            if (is_float(image.depth)) continue;
-            // A quarter of all box averages are ties. Rounding them to even keeps the mean.
-            const float top = image.depth == Depth::u8 ? 255 : 65535, grain = image.depth == Depth::u8 ? 1024 : 16;
-            for (float& value : plane.values()) value = std::rint(std::rint(value * top * grain) / grain) / top;
-        }
-        store(planes, result, 0, rect.y);
-    });
     return result;
 }
 

@@ -16,7 +16,8 @@ double response(Filter filter, double distance);
 // Enlarges all but a margin of halo(filter) texels.
 Plane enlarge(const Plane& source, Filter filter, int scale);
 
-// Antialiased, on stored values, mirrored at the border. An odd side loses its last row first.
-Image halved(const Image& image, Filter filter);
+// target[x] is the weighted sum of source[x], source[x + step], ... Summing differences from the middle texel keeps
+// a flat area exact.
+void convolve(const float* source, ptrdiff_t step, std::span<const float> weights, std::span<float> target);
 
 }  // namespace texup

@@ -1,5 +1,6 @@
 #include "image/plane.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 
 namespace texup {
@@ -14,12 +15,38 @@ std::vector<Rect> tiles_of(Rect area, int side) {
     return tiles;
 }
 
-Plane trimmed(const Plane& plane, int margin) {
-    Plane result(plane.width() - 2 * margin, plane.height() - 2 * margin);
-    for (int y = 0; y < result.height(); ++y) {
-        std::copy_n(plane.row(y + margin) + margin, result.width(), result.row(y));
+Plane transposed(const Plane& plane) {
+    using Block = Eigen::Map<Eigen::Matrix4f, 0, Eigen::OuterStride<>>;
+    using ConstBlock = Eigen::Map<const Eigen::Matrix4f, 0, Eigen::OuterStride<>>;
+    const int width = plane.width(), height = plane.height();
+    Plane result(height, width);
+    for (int y = 0; y + 4 <= height; y += 4) {
+        for (int x = 0; x + 4 <= width; x += 4) {
+            Eigen::Matrix4f block = ConstBlock(plane.row(y) + x, Eigen::OuterStride<>(width));
+            block.transposeInPlace();
+            Block(result.row(x) + y, Eigen::OuterStride<>(height)) = block;
+        }
+    }
+    for (int y = 0; y < height; ++y) {
+        for (int x = y < height / 4 * 4 ? width / 4 * 4 : 0; x < width; ++x) result.at(y, x) = plane.at(x, y);
     }
     return result;
+}
+
+Plane cropped(const Plane& plane, Rect rect) {
+    Plane result(rect.width, rect.height);
+    for (int y = 0; y < rect.height; ++y) std::copy_n(plane.row(rect.y + y) + rect.x, rect.width, result.row(y));
+    return result;
+}
+
+Planes cropped(const Planes& planes, Rect rect) {
+    Planes result;
+    for (const Plane& plane : planes) result.push_back(cropped(plane, rect));
+    return result;
+}
+
+Plane trimmed(const Plane& plane, int margin) {
+    return cropped(plane, Rect{0, 0, plane.width(), plane.height()}.grown(-margin));
 }
 
 Planes trimmed(Planes planes, int margin) {

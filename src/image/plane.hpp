@@ -45,6 +45,12 @@ private:
 
 using Planes = std::vector<Plane>;
 
+Plane transposed(const Plane& plane);
+
+// `rect` lies inside the plane.
+Plane cropped(const Plane& plane, Rect rect);
+Planes cropped(const Planes& planes, Rect rect);
+
 // Without `margin` texels on each side.
 Plane trimmed(const Plane& plane, int margin);
 Planes trimmed(Planes planes, int margin);

@@ -2,22 +2,10 @@
 
 #include <span>
 
-#include "network/aligned.hpp"
+#include "network/feature_map.hpp"
 
 // The layers of a convolutional network, and their derivatives by the input.
 namespace texup {
-
-// Channels are interleaved.
-struct FeatureMap {
-    int width = 0, height = 0, channels = 0;
-    AlignedFloats values;
-
-    FeatureMap() = default;
-    FeatureMap(int w, int h, int c) : width(w), height(h), channels(c), values(static_cast<size_t>(w) * h * c) {}
-
-    float* at(int x, int y) { return values.data() + (static_cast<ptrdiff_t>(y) * width + x) * channels; }
-    const float* at(int x, int y) const { return values.data() + (static_cast<ptrdiff_t>(y) * width + x) * channels; }
-};
 
 struct ConvolutionShape {
     int inputs, outputs;  // outputs is a multiple of 64

@@ -2,38 +2,94 @@
 
 #include <algorithm>
 
+#include "network/layers.hpp"
+
 namespace texup {
 namespace {
 
-// Walks the planes as one long row, so that a narrow tile fills its strips too. Patches that start in the right
-// margin run over the row's end, and are dropped.
-void enlarge_together(std::span<const Plane* const> source, std::span<Plane> target, const Model& model,
-                      const Kernels& kernels, Activations& activations) {
-    const int side = 2 * halo(model.shape) + 1;
-    const ptrdiff_t stride = source[0]->width(), width = stride - side + 1;
-    const ptrdiff_t end = (source[0]->height() - side) * stride + width;
-    std::vector<const float*> taps;
-    for (const Plane* plane : source) {
-        for (int i = 0; i < side * side; ++i) taps.push_back(plane->row(i / side) + i % side);
-    }
-    for (ptrdiff_t first = 0; first < end; first += activations.columns) {
-        forward(model, kernels, taps, activations);
-        const ptrdiff_t last = std::min(end, first + activations.columns);
-        for (ptrdiff_t start = first / stride * stride; start < last; start += stride) {
-            const ptrdiff_t from = std::max(first, start), count = std::min(last, start + width) - from;
-            for (int row = 0; row < 2 * std::ssize(target) && count > 0; ++row) {
-                const float* left = activations.result(2 * row) + (from - first);
-                const float* right = activations.result(2 * row + 1) + (from - first);
-                float* out = target[row / 2].row(static_cast<int>(start / stride) * 2 + row % 2) + 2 * (from - start);
-                for (ptrdiff_t x = 0; x < count; ++x) {
-                    out[2 * x] = left[x];
-                    out[2 * x + 1] = right[x];
+// Where no later layer sees sideways, a strip of patches passes all the layers within L1. It walks the planes as one
+// long row, so that a narrow tile fills its strips too. Patches that start in the right margin run over the row's end,
+// and are dropped.
+class Strips {
+public:
+    Strips(const Model& model, const Kernels& kernels)
+        : model_(model), kernels_(kernels), run_(model, kernels.strip), values_(layer_values(model, run_.columns)) {}
+
+    void operator()(std::span<const Plane* const> source, std::span<Plane> target) {
+        const int margin = 2 * halo(model_.shape);
+        const ptrdiff_t stride = source[0]->width(), width = stride - margin, columns = run_.columns;
+        const ptrdiff_t end = (source[0]->height() - margin - 1) * stride + width;
+        std::vector<const float*> taps = taps_of(source, model_.shape, 0, 0);
+        for (ptrdiff_t first = 0; first < end; first += columns) {
+            const float* result = run_strip(taps);
+            const ptrdiff_t last = std::min(end, first + columns);
+            for (ptrdiff_t start = first / stride * stride; start < last; start += stride) {
+                const ptrdiff_t from = std::max(first, start), count = std::min(last, start + width) - from;
+                for (int row = 0; row < 2 * std::ssize(target) && count > 0; ++row) {
+                    const float *left = result + 2 * columns * row + (from - first), *right = left + columns;
+                    float* out = target[row / 2].row(static_cast<int>(start / stride) * 2 + row % 2) + 2 * (from - start);
+                    for (ptrdiff_t x = 0; x < count; ++x) {
+                        out[2 * x] = left[x];
+                        out[2 * x + 1] = right[x];
+                    }
                 }
             }
+            for (const float*& tap : taps) tap += columns;
         }
-        for (const float*& tap : taps) tap += activations.columns;
     }
-}
+
+private:
+    const float* run_strip(std::span<const float* const> taps) {
+        run_.prepare(model_.shape, kernels_, taps);
+        values_[0].swap(run_.features);
+        run_layers(model_, kernels_, values_, run_.columns);
+        kernels_.finish(values_.back().data(), run_.base.data(), run_.low.data(), run_.high.data(), run_.base.size());
+        return values_.back().data();
+    }
+
+    const Model& model_;
+    const Kernels& kernels_;
+    PatchRun run_;
+    std::vector<AlignedFloats> values_;
+};
+
+// Otherwise the whole tile passes one layer after another, and each leaves one texel less of the margin.
+class Maps {
+public:
+    Maps(const Model& model, const Kernels& kernels)
+        : model_(model), kernels_(kernels), matrices_(matrices_of(model, Matrices::Way::forward, kernels)) {}
+
+    void operator()(std::span<const Plane* const> source, std::span<Plane> target) const {
+        const Shape& shape = model_.shape;
+        Rect area{0, 0, source[0]->width() - 2 * patch_halo(shape), source[0]->height() - 2 * patch_halo(shape)};
+        const auto whole_tiles = [](int size) { return (size + winograd_tile - 1) / winograd_tile * winograd_tile; };
+        FeatureMap map(whole_tiles(area.width), whole_tiles(area.height), matrices_[0].outputs), next;
+        PatchRun run(model_, padded(area.width));
+        FeatureMap features(area.width, 1, matrices_[0].inputs), row(area.width, 1, map.channels);
+        for (int y = 0; y < area.height; ++y) {
+            run.prepare(shape, kernels_, taps_of(source, shape, 0, y));
+            run.copy_features(0, area.width, features.at(0, 0), features.channels);
+            run_layer(model_, 0, matrices_[0], features, nullptr, row, {}, kernels_);
+            std::ranges::copy(row.values, map.at(0, y));
+        }
+        for (size_t i = 1; i < matrices_.size(); ++i) {
+            if (next.channels != matrices_[i].outputs) next = FeatureMap(map.width, map.height, matrices_[i].outputs);
+            area = area.grown(-1);
+            run_layer(model_, i, matrices_[i], map, nullptr, next, area, kernels_);
+            std::swap(map, next);
+        }
+        // Preparing the patches again costs less than keeping their bounds.
+        for (int y = 0; y < area.height; ++y) {
+            run.prepare(shape, kernels_, taps_of(source, shape, 0, area.y + y));
+            run.finish(area.x, area.width, map.at(area.x, area.y + y), map.channels, y, shape.scale, target);
+        }
+    }
+
+private:
+    const Model& model_;
+    const Kernels& kernels_;
+    std::vector<Matrices> matrices_;
+};
 
 }  // namespace
 
@@ -54,48 +110,85 @@ void run_layers(const Network& network, const Kernels& kernels, std::span<Aligne
     }
 }
 
-Activations::Activations(const Model& model, int column_count)
-    : columns(column_count), values(layer_values(model, columns)), base(values.back()), low(base), high(base) {}
+PatchRun::PatchRun(const Model& model, int column_count)
+    : columns(column_count),
+      features(static_cast<size_t>(model.layers.front().inputs) * columns),
+      base(static_cast<size_t>(model.layers.back().outputs) * columns),
+      low(base),
+      high(base) {}
 
-void forward(const Model& model, const Kernels& kernels, std::span<const float* const> taps, Activations& activations) {
-    const int side = 2 * halo(model.shape) + 1, columns = activations.columns;
-    auto& values = activations.values;
-    for (size_t c = 0; c < static_cast<size_t>(channels(model.shape)); ++c) {
-        const size_t feature = c * model.shape.window * model.shape.window * columns, output = c * 4 * columns;
-        kernels.prepare({model.shape, side, columns, &taps[c * side * side], &values[0][feature],
-                         &activations.base[output], &activations.low[output], &activations.high[output]});
+void PatchRun::prepare(const Shape& shape, const Kernels& kernels, std::span<const float* const> taps) {
+    const int side = 2 * patch_halo(shape) + 1;
+    const size_t count = channels(shape), area = static_cast<size_t>(side) * side;
+    const size_t inputs = static_cast<size_t>(shape.window) * shape.window * columns;
+    for (size_t c = 0; c < count; ++c) {
+        const size_t output = c * shape.scale * shape.scale * columns;
+        const bool is_green = c == 1;
+        kernels.prepare({shape, side, columns, &taps[c * area], &features[c * inputs], &base[output], &low[output],
+                         &high[output], taps.data() + count * area,
+                         is_green ? features.data() + count * inputs : nullptr});
     }
-    run_layers(model, kernels, values, columns);
-    kernels.finish(values.back().data(), activations.base.data(), activations.low.data(), activations.high.data(),
-                   activations.base.size());
 }
 
-Planes enlarge_groups(const Planes& source, int colors, const Shape& shape, const GroupEnlarger& enlarge_group) {
-    const int width = 2 * (source[0].width() - 2 * halo(shape)), height = 2 * (source[0].height() - 2 * halo(shape));
+void PatchRun::copy_features(int first, int count, float* texels, int channels) const {
+    const ptrdiff_t rows = std::ssize(features) / columns;
+    for (ptrdiff_t x = 0; x < count; ++x) {
+        for (ptrdiff_t row = 0; row < rows; ++row) texels[x * channels + row] = features[row * columns + first + x];
+    }
+}
+
+void PatchRun::finish(int first, int count, const float* changes, int channels, int y, int scale,
+                      std::span<Plane> target) const {
+    for (int row = 0; row < std::ssize(target) * scale * scale; ++row) {
+        float* out = target[row / scale / scale].row(y * scale + row / scale % scale) + row % scale;
+        for (ptrdiff_t x = 0, i = ptrdiff_t{row} * columns + first; x < count; ++x, ++i)
+            out[x * scale] = std::min(high[i], std::max(low[i], base[i] + changes[x * channels + row]));
+    }
+}
+
+std::vector<const float*> taps_of(std::span<const Plane* const> source, const Shape& shape, int x, int y) {
+    const int side = 2 * patch_halo(shape) + 1;
+    std::vector<const float*> taps;
+    for (const Plane* plane : source.first(channels(shape))) {
+        for (int i = 0; i < side * side; ++i) taps.push_back(plane->row(y + i / side) + x + i % side);
+    }
+    for (const Plane* plane : source.subspan(channels(shape))) taps.push_back(plane->row(y + side / 2) + x + side / 2);
+    return taps;
+}
+
+Planes enlarge_groups(const Planes& source, int colors, const Planes& hints, const Shape& shape,
+                      const GroupEnlarger& enlarge_group) {
     Planes result(source.size());
-    for (Plane& plane : result) plane = Plane(width, height);
+    for (Plane& plane : result) {
+        plane = Plane(shape.scale * (source[0].width() - 2 * halo(shape)),
+                      shape.scale * (source[0].height() - 2 * halo(shape)));
+    }
+    const auto run = [&](std::vector<const Plane*> group, std::span<Plane> target) {
+        for (int i = 0; i < hint_count(shape); ++i) group.push_back(&hints.at(i));
+        enlarge_group(group, target);
+    };
     for (size_t c = 0; c < source.size(); ++c) {
         const Plane* plane = &source[c];
         if (channels(shape) == 1) {
-            enlarge_group(std::array{plane}, {&result[c], 1});
+            run({plane}, {&result[c], 1});
         } else if (c == 0 && colors == 3) {
-            enlarge_group(std::array{plane, plane + 1, plane + 2}, {result.data(), 3});
+            run({plane, plane + 1, plane + 2}, {result.data(), 3});
             c += 2;
         } else {
             Planes rgb(3, result[c]);
-            enlarge_group(std::array{plane, plane, plane}, rgb);
-            for (size_t i = 0; i < result[c].size(); ++i) result[c][i] = (rgb[0][i] + rgb[1][i] + rgb[2][i]) / 3;
+            run({plane, plane, plane}, rgb);
+            for (size_t i = 0; i < result[c].size(); ++i) {
+                const bool agree = rgb[0][i] == rgb[1][i] && rgb[0][i] == rgb[2][i];  // a mean would round
+                result[c][i] = agree ? rgb[0][i] : (rgb[0][i] + rgb[1][i] + rgb[2][i]) / 3;
+            }
         }
     }
     return result;
 }
 
-Planes enlarge(const Planes& source, int colors, const Model& model, const Kernels& kernels) {
-    Activations activations(model, kernels.strip);
-    return enlarge_groups(source, colors, model.shape,
-                          [&](std::span<const Plane* const> group, std::span<Plane> target) {
-                              enlarge_together(group, target, model, kernels, activations);
-                          });
+Planes enlarge(const Planes& source, int colors, const Planes& hints, const Model& model, const Kernels& kernels) {
+    return enlarge_groups(source, colors, hints, model.shape,
+                          inner_halo(model.shape) > 0 ? GroupEnlarger(Maps(model, kernels)) : Strips(model, kernels));
 }
 
 }  // namespace texup

@@ -16,29 +16,38 @@ std::vector<AlignedFloats> layer_values(const Network& network, int columns);
 // Fills the rest of `values` from the first.
 void run_layers(const Network& network, const Kernels& kernels, std::span<AlignedFloats> values, int columns);
 
-// The network's values for a run of patches, one column each.
-struct Activations {
+// What goes into the layers, and what their result is added to and held between, for a run of patches: a column each.
+// Row (channel × scale + y) × scale + x of the last three is for texel (x, y) of those that replace the patch's middle.
+struct PatchRun {
     int columns;
-    std::vector<AlignedFloats> values;  // values[i] feeds layer i
-    AlignedFloats base, low, high;
+    AlignedFloats features, base, low, high;
 
-    Activations(const Model& model, int column_count);
+    PatchRun(const Model& model, int column_count);
 
-    // Row 4 * channel + 2 * y + x holds texel (x, y) of each patch's 2×2.
-    const float* result(int row) const { return values.back().data() + static_cast<ptrdiff_t>(row) * columns; }
+    // `taps` are as taps_of() orders them.
+    void prepare(const Shape& shape, const Kernels& kernels, std::span<const float* const> taps);
+
+    // Lays the features of `count` patches, from column `first` on, out as texels of a map.
+    void copy_features(int first, int count, float* texels, int channels) const;
+
+    // Writes what replaces those patches as row `y` of the planes, given the last layer's texels for them.
+    void finish(int first, int count, const float* changes, int channels, int y, int scale,
+                std::span<Plane> target) const;
 };
 
-// `taps` has (2 * halo + 1)² pointers for each of the model's channels, as Patches describes.
-void forward(const Model& model, const Kernels& kernels, std::span<const float* const> taps, Activations& activations);
+// Points at each texel of each channel's patch, and then at each hint, for the patches whose corners lie from (x, y) on.
+std::vector<const float*> taps_of(std::span<const Plane* const> source, const Shape& shape, int x, int y);
 
-// Doubles as many planes as the model takes at once, less a margin of halo(shape) texels.
+// Enlarges as many planes as the model takes at once, less a margin of halo(shape) texels. Their hints follow them.
 using GroupEnlarger = std::function<void(std::span<const Plane* const> source, std::span<Plane> target)>;
 
-// Doubles any number of planes. A model that takes three channels gets the first `colors` together if they are three,
-// and every other plane as grey.
-Planes enlarge_groups(const Planes& source, int colors, const Shape& shape, const GroupEnlarger& enlarge_group);
+// Enlarges any number of planes. A model that takes three channels gets the first `colors` together if they are three,
+// and every other plane as grey. `hints` are for the deep form.
+Planes enlarge_groups(const Planes& source, int colors, const Planes& hints, const Shape& shape,
+                      const GroupEnlarger& enlarge_group);
 
 // The same on the CPU.
-Planes enlarge(const Planes& source, int colors, const Model& model, const Kernels& kernels = active_kernels());
+Planes enlarge(const Planes& source, int colors, const Planes& hints, const Model& model,
+               const Kernels& kernels = active_kernels());
 
 }  // namespace texup

@@ -30,9 +30,9 @@ EIGEN_ALWAYS_INLINE Packet rectified(Packet value) {
 #endif
 }
 
-// A narrow layer is over in 250 cycles a block, where tests for what it does not have would show. All but `any` are
-// clamped at zero alone.
-enum class Extras { none, add, any };
+// A narrow layer is over in 250 cycles a block, where tests for what it does not have would show. `linear` is not
+// clamped, and `none` and `add` are clamped at zero alone.
+enum class Extras { linear, none, add, any };
 
 // Limited by the multiply-add units: each load feeds two of them.
 template <int Rows, int Vectors, Extras With>
@@ -42,7 +42,7 @@ EIGEN_ALWAYS_INLINE void multiply_block(const Product& p, ptrdiff_t row, ptrdiff
     TEXUP_UNROLL for (ptrdiff_t r = 0; r < Rows; ++r) {
         TEXUP_UNROLL for (ptrdiff_t v = 0; v < Vectors; ++v) {
             sums[r][v] = all(With == Extras::any && p.bias ? p.bias[row + r] : 0);
-            if (With != Extras::none && (With == Extras::add || p.add)) {
+            if (With == Extras::add || (With == Extras::any && p.add)) {
                 const Packet addend = load(p.add + corner + r * p.c_stride + v * lanes);
                 sums[r][v] = With == Extras::add ? addend : padd(sums[r][v], addend);
             }
@@ -62,8 +62,9 @@ EIGEN_ALWAYS_INLINE void multiply_block(const Product& p, ptrdiff_t row, ptrdiff
     TEXUP_UNROLL for (ptrdiff_t r = 0; r < Rows; ++r) {
         TEXUP_UNROLL for (ptrdiff_t v = 0; v < Vectors; ++v) {
             const ptrdiff_t at = corner + r * p.c_stride + v * lanes;
-            Packet value =
-                With == Extras::any ? pmin(pmax(sums[r][v], all(p.low)), all(p.high)) : rectified(sums[r][v]);
+            Packet value = With == Extras::linear ? sums[r][v]
+                           : With == Extras::any  ? pmin(pmax(sums[r][v], all(p.low)), all(p.high))
+                                                  : rectified(sums[r][v]);
             if (With == Extras::any && p.gate) {
                 const Packet gate = load(p.gate + at);
                 value = pand(value, pand(pcmp_lt(all(p.gate_low), gate), pcmp_lt(gate, all(p.gate_high))));
@@ -91,6 +92,8 @@ void multiply_columns(const Product& product, int column) {
 }
 
 void multiply(const Product& p) {
+    if (!p.bias && !p.gate && !p.add && p.low == -HUGE_VALF && p.high == HUGE_VALF)
+        return multiply_columns<block_vectors, Extras::linear>(p, 0);
     if (p.bias || p.gate || p.low != 0 || p.high != HUGE_VALF)
         return multiply_columns<block_vectors, Extras::any>(p, 0);
     p.add ? multiply_columns<block_vectors, Extras::add>(p, 0) : multiply_columns<block_vectors, Extras::none>(p, 0);
@@ -127,6 +130,82 @@ void multiply_outer(const OuterProduct& p) {
     for (; a_row < p.a_rows; ++a_row) outer_rows<1>(p, a_row);
 }
 
+// Lavin and Gray's matrices for the points 0, ±1, ±2 and infinity.
+constexpr float input_matrix[6][6] = {{4, 0, -5, 0, 1, 0},  {0, -4, -4, 1, 1, 0}, {0, 4, -4, -1, 1, 0},
+                                      {0, -2, -1, 2, 1, 0}, {0, 2, -1, -2, 1, 0}, {0, 4, 0, -5, 0, 1}};
+constexpr float weight_matrix[6][3] = {{1.0F / 4, 0, 0},
+                                       {-1.0F / 6, -1.0F / 6, -1.0F / 6},
+                                       {-1.0F / 6, 1.0F / 6, -1.0F / 6},
+                                       {1.0F / 24, 1.0F / 12, 1.0F / 6},
+                                       {1.0F / 24, -1.0F / 12, 1.0F / 6},
+                                       {0, 0, 1}};
+constexpr float output_matrix[4][6] = {
+    {1, 1, 1, 1, 1, 0}, {0, 1, -1, 2, -2, 0}, {0, 1, 1, 4, 4, 0}, {0, 1, -1, 8, -8, 1}};
+
+EIGEN_ALWAYS_INLINE float coefficient(Winograd kind, int row, int column) {
+    switch (kind) {
+        case Winograd::inputs: return input_matrix[row][column];
+        case Winograd::weights: return weight_matrix[row][column];
+        case Winograd::outputs: return output_matrix[row][column];
+        case Winograd::output_slopes: return output_matrix[column][row];
+        default: return weight_matrix[column][row];
+    }
+}
+
+// Unrolled, the tests on the coefficients fold away.
+template <Winograd Kind, int From>
+EIGEN_ALWAYS_INLINE Packet combined(int row, const Packet (&values)[From]) {
+    Packet sum = all(0);
+    bool started = false;
+    TEXUP_UNROLL for (int i = From - 1; i >= 0; --i) {
+        const float factor = coefficient(Kind, row, i);
+        if (factor == 0) continue;
+        sum = !started       ? (factor == 1 ? values[i] : pmul(all(factor), values[i]))
+              : factor == 1  ? padd(sum, values[i])
+              : factor == -1 ? psub(sum, values[i])
+                             : pmadd(all(factor), values[i], sum);
+        started = true;
+    }
+    return sum;
+}
+
+template <Winograd Kind, int From, int To>
+void transform_as(const Transform& transform) {
+    const Transform t = transform;
+    const Cells from = t.from_cells, to = t.to_cells;
+    const Packet least = all(t.rectify ? 0 : -HUGE_VALF);
+    for (int channel = 0; channel < t.channels; channel += lanes) {
+        Packet across[To][From], values[From];
+        TEXUP_UNROLL for (int y = 0; y < From; ++y) {
+            const float* row = t.from + channel + from.rows[y];
+            TEXUP_UNROLL for (int x = 0; x < From; ++x) {
+                values[x] = load(row + from.columns[x]);
+                if (Kind != Winograd::outputs) values[x] = pmax(values[x], least);
+            }
+            TEXUP_UNROLL for (int x = 0; x < To; ++x) across[x][y] = combined<Kind>(x, values);
+        }
+        TEXUP_UNROLL for (int x = 0; x < To; ++x) {
+            TEXUP_UNROLL for (int y = 0; y < To; ++y) {
+                const ptrdiff_t at = channel + to.columns[x] + to.rows[y];
+                Packet value = combined<Kind>(y, across[x]);
+                if (Kind == Winograd::outputs && t.gate) value = pand(value, pcmp_lt(all(0), load(t.gate + at)));
+                if (Kind == Winograd::outputs && t.add) value = padd(value, load(t.add + at));
+                pstoreu(t.to + at, value);
+            }
+        }
+    }
+}
+
+void transform(const Transform& t) {
+    switch (t.kind) {
+        case Winograd::inputs: return transform_as<Winograd::inputs, 6, 6>(t);
+        case Winograd::weights: return transform_as<Winograd::weights, 3, 6>(t);
+        case Winograd::outputs: return transform_as<Winograd::outputs, 6, 4>(t);
+        case Winograd::output_slopes: return transform_as<Winograd::output_slopes, 4, 6>(t);
+        case Winograd::weight_slopes: return transform_as<Winograd::weight_slopes, 6, 3>(t);
+    }
+}
+
 // A packet with the operators that patch.hpp uses.
 struct Vector {
     Packet packet;
@@ -155,14 +234,37 @@ struct Window {
     EIGEN_ALWAYS_INLINE Vector operator()(int x, int y) const { return texels[y + Side / 2][x + Side / 2]; }
 };
 
+EIGEN_ALWAYS_INLINE void store_bounds(const Patches& p, int index, Vector base, const patch::Bounds<Vector>& bounds) {
+    pstoreu(p.base + index, base.packet);
+    pstoreu(p.low + index, bounds.low.packet);
+    pstoreu(p.high + index, bounds.high.packet);
+}
+
+template <int Side>
+EIGEN_ALWAYS_INLINE void prepare_deep(const Patches& p, const Window<Side>& at, int column) {
+    const auto hints = [&](int index) -> Vector { return load(p.hints[index] + column); };
+    const Vector contrast = patch::spread<5>(at), reach = patch::deep_reach(at, hints);
+    for (ptrdiff_t i = 0; p.hint_features && i < hint::count; ++i) {
+        const int index = static_cast<int>(i);
+        pstoreu(p.hint_features + i * p.columns + column, (hints(index) * patch::hint_gain(index, contrast)).packet);
+    }
+    for (int y = 0, scale = p.shape.scale; y < scale; ++y) {
+        for (int x = 0; x < scale; ++x) {
+            const Vector base = patch::bilinear_value(at, patch::offset_of(x, scale), patch::offset_of(y, scale));
+            store_bounds(p, (y * scale + x) * p.columns + column, base, {base - reach, base + reach});
+        }
+    }
+}
+
 // Limited by the two units that add and compare.
-template <int Side, bool Centred>
+template <int Side, Form As>
 void prepare_as(const Patches& patches) {
+    constexpr bool centred = As != Form::paper;
     const Patches p = patches;
     const int window = p.shape.window;
     for (int column = 0; column < p.columns; column += lanes) {
         const Window<Side> at(p, column);
-        const Vector mean = !Centred         ? 0.0F
+        const Vector mean = !centred         ? 0.0F
                             : window == Side ? patch::window_mean(at, Side)
                                              : patch::window_mean(at, window);
         float* feature = p.features + column;
@@ -172,15 +274,17 @@ void prepare_as(const Patches& patches) {
             pstoreu(feature, (at(x, y) - mean).packet);
             feature += p.columns;
         }
+        if constexpr (As == Form::deep) {
+            prepare_deep(p, at, column);
+            continue;
+        }
         const patch::Limiter limiter(at);
         TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner) {
             const int x = corner % 2 * 2 - 1, y = corner / 2 * 2 - 1, index = corner * p.columns + column;
             const Vector base = patch::base_value(at, p.shape.base, x, y);
             const patch::Bounds<Vector> bounds =
-                Centred ? limiter.bounds(at, base, x, y) : patch::Bounds<Vector>{-HUGE_VALF, HUGE_VALF};
-            pstoreu(p.base + index, base.packet);
-            pstoreu(p.low + index, bounds.low.packet);
-            pstoreu(p.high + index, bounds.high.packet);
+                centred ? limiter.bounds(at, base, x, y) : patch::Bounds<Vector>{-HUGE_VALF, HUGE_VALF};
+            store_bounds(p, index, base, bounds);
         }
     }
 }
@@ -190,7 +294,11 @@ void prepare_side(const Patches& p) {
     if constexpr (Side < max_window) {
         if (p.side > Side) return prepare_side<Side + 2>(p);
     }
-    p.shape.form == Form::centred ? prepare_as<Side, true>(p) : prepare_as<Side, false>(p);
+    switch (p.shape.form) {
+        case Form::paper: return prepare_as<Side, Form::paper>(p);
+        case Form::centred: return prepare_as<Side, Form::centred>(p);
+        case Form::deep: return prepare_as<Side, Form::deep>(p);
+    }
 }
 
 void finish(float* values, const float* base, const float* low, const float* high, size_t count) {
@@ -202,7 +310,7 @@ void finish(float* values, const float* base, const float* low, const float* hig
 
 namespace TEXUP_ISA {
 extern const Kernels kernels{
-    EIGEN_MAKESTRING(TEXUP_ISA), lanes == 16 ? 64 : 48, multiply, multiply_outer, prepare_side<5>, finish};
+    EIGEN_MAKESTRING(TEXUP_ISA), lanes == 16 ? 64 : 48, multiply, multiply_outer, transform, prepare_side<5>, finish};
 }
 
 }  // namespace texup

@@ -4,8 +4,8 @@
 
 #include "network/shape.hpp"
 
-// The hot loops, built once for each instruction set. Matrices have a row for each feature and a column for each
-// texel, so every texel takes the same steps in a vector lane of its own, wherever a tile puts it.
+// The hot loops, built once for each instruction set. Every value takes the same steps in a vector lane of its own,
+// wherever a tile puts it.
 namespace texup {
 
 // Counts of columns are multiples of this, the widest vector.
@@ -42,9 +42,40 @@ struct Patches {
     int side, columns;
     const float* const* taps;
     float* features;  // window² rows
-    float* base;      // 4 rows: top left, top right, bottom left, bottom right
-    float* low;       // 4 rows: the limiter's bounds for the result
+    float* base;      // scale² rows, for the texels that replace the middle one, from the top left
+    float* low;       // as many: the limiter's bounds for the result
     float* high;
+    const float* const* hints;  // for the deep form: each hint of the middle texels
+    float* hint_features;       // a row for each, if this is the channel that sets their contrast
+};
+
+// Winograd's F(4×4, 3×3), from Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks". A 3×3 layer over a
+// tile of 4×4 texels becomes 36 products, where it would take 144.
+enum class Winograd {
+    inputs,         // the 6×6 texels round a tile to 36 values
+    weights,        // 3×3 weights to 36
+    outputs,        // 36 sums to the tile
+    output_slopes,  // the transposes of the last two, for training
+    weight_slopes
+};
+
+// Cell (x, y) of a small square starts rows[y] + columns[x] floats from its base.
+struct Cells {
+    ptrdiff_t rows[6], columns[6];
+};
+
+// Each cell is `channels` floats in a row. to = the transform of `from`, where `gate` is above 0, plus `add`. Those two
+// are optional, and laid out like `to`.
+struct Transform {
+    Winograd kind;
+    int channels;
+    const float* from;
+    const Cells& from_cells;
+    float* to;
+    const Cells& to_cells;
+    bool rectify = false;  // `from`, first
+    const float* add = nullptr;
+    const float* gate = nullptr;
 };
 
 struct Kernels {
@@ -52,6 +83,7 @@ struct Kernels {
     int strip;  // columns that fill the registers and keep a small model's activations in L1
     void (*multiply)(const Product&);
     void (*multiply_outer)(const OuterProduct&);
+    void (*transform)(const Transform&);
     void (*prepare)(const Patches&);
     // values = clamp(values + base, low, high)
     void (*finish)(float* values, const float* base, const float* low, const float* high, size_t count);

@@ -5,8 +5,6 @@
 namespace texup {
 namespace {
 
-constexpr int format_version = 1;
-
 // Calls visit(name, shape, weights) for each tensor of the model.
 template <class AnyModel, class Visit>
 void for_each_tensor(AnyModel& model, Visit visit) {
@@ -21,9 +19,9 @@ void for_each_tensor(AnyModel& model, Visit visit) {
 
 }  // namespace
 
-TensorFile tensors_of(const Network& network, const std::string& format) {
+TensorFile tensors_of(const Network& network, const ModelFormat& format) {
     TensorFile file;
-    file.metadata = {{"format", format}, {"version", std::to_string(format_version)}};
+    file.metadata = {{"format", format.name}, {"version", std::to_string(format.version)}};
     for_each_tensor(network,
                     [&](const std::string& name, const std::vector<size_t>& shape, std::span<const float> weights) {
                         file.tensors[name] = {shape, {weights.begin(), weights.end()}};
@@ -31,13 +29,13 @@ TensorFile tensors_of(const Network& network, const std::string& format) {
     return file;
 }
 
-void check_format(const TensorFile& file, const std::string& format) {
+void check_format(const TensorFile& file, const ModelFormat& format) {
     const std::string found = file.metadata.contains("format") ? file.text("format") : "";
-    if (found != texture_format && found != temporal_format) fail("a safetensors file, but not a texup model");
-    if (found != format)
-        fail("this model is for {}", found == texture_format ? "textures, not for frames" : "'texup temporal'");
-    if (const int version = file.number("version"); version != format_version) {
-        fail("model format version {} is unknown to this texup, which reads version {}", version, format_version);
+    if (found != texture_format.name && found != temporal_format.name) fail("a safetensors file, but not a texup model");
+    if (found != format.name)
+        fail("this model is for {}", found == texture_format.name ? "textures, not for frames" : "'texup temporal'");
+    if (const int version = file.number("version"); version < 1 || version > format.version) {
+        fail("model format version {} is unknown to this texup, which reads up to version {}", version, format.version);
     }
 }
 
@@ -54,6 +52,7 @@ TensorFile to_tensors(const Model& model) {
                           {"width", std::to_string(model.shape.width)},
                           {"blocks", std::to_string(model.shape.blocks)},
                           {"base", name_of(model.shape.base)},
+                          {"scale", std::to_string(model.shape.scale)},
                           {"recipe", model.recipe}});
     return file;
 }
@@ -61,7 +60,7 @@ TensorFile to_tensors(const Model& model) {
 Model model_from(const TensorFile& file) {
     check_format(file, texture_format);
     Model model({from_name<Form>(file.text("form")), file.number("window"), file.number("width"), file.number("blocks"),
-                 from_name<Base>(file.text("base"))});
+                 from_name<Base>(file.text("base")), file.number("version") == 1 ? 2 : file.number("scale")});
     model.recipe = file.text("recipe");
     read_weights(file, model);
     return model;

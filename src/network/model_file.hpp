@@ -6,11 +6,15 @@
 // docs/models.md describes the format.
 namespace texup {
 
-constexpr const char *texture_format = "texup", *temporal_format = "texup-temporal";
+struct ModelFormat {
+    const char* name;
+    int version;  // that is written; every earlier one is read too
+};
+constexpr ModelFormat texture_format{"texup", 2}, temporal_format{"texup-temporal", 1};
 
 // What both formats share.
-TensorFile tensors_of(const Network& network, const std::string& format);
-void check_format(const TensorFile& file, const std::string& format);
+TensorFile tensors_of(const Network& network, const ModelFormat& format);
+void check_format(const TensorFile& file, const ModelFormat& format);
 void read_weights(const TensorFile& file, Network& network);
 
 TensorFile to_tensors(const Model& model);

@@ -42,15 +42,27 @@ TEXUP_PATCH Value catmull_rom(Value before, Value middle, Value next, Value afte
 }
 
 template <class Value>
-TEXUP_PATCH Value linear(Value middle, Value next) {
-    return middle + Value(0.25F) * (next - middle);
+TEXUP_PATCH Value linear(Value middle, Value next, float share) {
+    return middle + Value(share) * (next - middle);
+}
+
+// At (u, v) from the texel's centre.
+template <class At>
+TEXUP_PATCH auto bilinear_value(const At& at, float u, float v) {
+    const int x = u < 0 ? -1 : 1, y = v < 0 ? -1 : 1;
+    return linear(linear(at(0, 0), at(x, 0), magnitude(u)), linear(at(0, y), at(x, y), magnitude(u)), magnitude(v));
+}
+
+// From a texel's centre to that of the `index`th texel that replaces it along an axis.
+TEXUP_PATCH float offset_of(int index, int scale) {
+    return (static_cast<float>(index) + 0.5F) / static_cast<float>(scale) - 0.5F;
 }
 
 // (x, y) is ±1 each, and points to a quarter of the texel.
 template <class At>
 TEXUP_PATCH auto base_value(const At& at, Base base, int x, int y) -> decltype(at(0, 0)) {
     if (base == Base::none) return 0.0F;
-    if (base == Base::bilinear) return linear(linear(at(0, 0), at(x, 0)), linear(at(0, y), at(x, y)));
+    if (base == Base::bilinear) return bilinear_value(at, 0.25F * static_cast<float>(x), 0.25F * static_cast<float>(y));
     decltype(at(0, 0)) rows[4];
     TEXUP_UNROLL for (int i = -1; i <= 2; ++i) rows[i + 1] =
         catmull_rom(at(-x, i * y), at(0, i * y), at(x, i * y), at(2 * x, i * y));
@@ -87,6 +99,44 @@ struct Bounds {
     Value low, high;
 };
 
+// How far the window is from a plane, beyond 16-bit rounding. A result that stays this near the base keeps ramps exact.
+template <class At, class Value = typename At::Value>
+TEXUP_PATCH Value bend(const At& at) {
+    Value sum = magnitude((at(1, 1) - at(-1, 1)) - (at(1, -1) - at(-1, -1)));
+    TEXUP_UNROLL for (int i = -1; i <= 1; ++i) {
+        sum = sum + (magnitude((at(i + 1, 0) - at(i, 0)) - (at(i, 0) - at(i - 1, 0))) +
+                     magnitude((at(0, i + 1) - at(0, i)) - (at(0, i) - at(0, i - 1))));
+    }
+    return greater(Value(0.0F), Value(0.5F) * sum - Value(0x1p-14F));
+}
+
+// From the lowest to the highest texel of a square.
+template <int Side, class At, class Value = typename At::Value>
+TEXUP_PATCH Value spread(const At& at) {
+    Value low = at(0, 0), high = low;
+    TEXUP_UNROLL for (int i = 0; i < Side * Side; ++i) {
+        low = lesser(low, at(i % Side - Side / 2, i / Side - Side / 2));
+        high = greater(high, at(i % Side - Side / 2, i / Side - Side / 2));
+    }
+    return high - low;
+}
+
+// How far the deep form may leave its base: not at all on a flat area or a clean ramp, and further where compression
+// may have flattened a block. hints(i) gives the texel's hints.
+template <class At, class Hints, class Value = typename At::Value>
+TEXUP_PATCH Value deep_reach(const At& at, const Hints& hints) {
+    const Value lost = Value(2.0F) * hints(hint::jpeg) + Value(0.03F) * hints(hint::blocks);
+    return lesser(Value(3.0F) * spread<3>(at), Value(4.0F) * bend(at)) + lesser(lost, spread<5>(at));
+}
+
+// What a hint is multiplied by to become a feature. The error of block compression grows with the contrast, and a
+// network without biases sees a flag best at the strength of its other features.
+template <class Value>
+TEXUP_PATCH Value hint_gain(int index, Value contrast) {
+    if (index < hint::blocks) return 1.0F;
+    return index == hint::data ? Value(0.25F) * contrast : Value(0.02F) + Value(1.0F / 6) * contrast;
+}
+
 // The centred form's limits on its result.
 template <class At>
 class Limiter {
@@ -102,16 +152,10 @@ public:
             if (i != 4) extremes.add(at(i % 3 * 2 - 2, i / 3 * 2 - 2));
         }
         range_ = {greater(range_.low, extremes.floor()), lesser(range_.high, extremes.ceiling())};
-        // It may leave the base only as far as the window bends by more than 16-bit rounding, so ramps stay exact.
-        Value bend = magnitude((at(1, 1) - at(-1, 1)) - (at(1, -1) - at(-1, -1)));
-        TEXUP_UNROLL for (int i = -1; i <= 1; ++i) {
-            bend = bend + (magnitude((at(i + 1, 0) - at(i, 0)) - (at(i, 0) - at(i - 1, 0))) +
-                           magnitude((at(0, i + 1) - at(0, i)) - (at(0, i) - at(0, i - 1))));
-        }
-        reach_ = greater(Value(0.0F), Value(0.5F) * bend - Value(0x1p-14F));
+        reach_ = bend(at);
     }
 
-    // Nor by more than twice the range of the four texels round that quarter, so no ripple enters a flat area.
+    // It leaves the base by no more than the bend, nor than twice the range of the four texels round that quarter, so no ripple enters a flat area.
     TEXUP_PATCH Bounds<Value> bounds(const At& at, Value base, int x, int y) const {
         const Value high = greater(greater(at(0, 0), at(x, 0)), greater(at(0, y), at(x, y)));
         const Value low = lesser(lesser(at(0, 0), at(x, 0)), lesser(at(0, y), at(x, y)));

@@ -6,8 +6,9 @@ namespace texup {
 
 // `paper` is Fujieda and Harada's: raw values, biases, activations capped at 1.
 // `centred` sees one channel less its window's mean, has no biases, and is limited against halos.
-enum class Form { paper, centred };
-constexpr auto names(Form) { return std::array{"paper", "centred"}; }
+// `deep` is centred too, but sees RGB and hints of its compression, and has a 3×3 window in every later layer.
+enum class Form { paper, centred, deep };
+constexpr auto names(Form) { return std::array{"paper", "centred", "deep"}; }
 
 // The enlargement that the network's output is added to.
 enum class Base { none, bilinear, bicubic };
@@ -20,10 +21,19 @@ struct Shape {
     int width = 32;
     int blocks = 1;
     Base base = Base::bilinear;
+    int scale = 2;
 
     bool operator==(const Shape&) const = default;
 };
 
 constexpr int max_window = 9;
+
+// What the deep form is told about each texel, a plane each. A codec has three: its coarseness, and that times the
+// texel's place in its block, from -1 to 1, across and down.
+namespace hint {
+constexpr int jpeg = 0, chroma = 3, blocks = 6;
+constexpr int data = 9;  // 1 where the plane is no colour, and must get no grain
+constexpr int count = 10;
+}  // namespace hint
 
 }  // namespace texup

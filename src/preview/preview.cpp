@@ -7,6 +7,7 @@
 #include "base/names.hpp"
 #include "image/filter.hpp"
 #include "metrics/flip.hpp"
+#include "image/resample.hpp"
 #include "preview/render.hpp"
 
 namespace texup {
@@ -62,7 +63,7 @@ std::vector<Panel> preview(MaterialMaps maps, const PreviewRequest& request) {
         panels.push_back(panel_of("original", Material(maps, options), view));
         options.scale = 2;
         for (std::optional<Map>* map : all) {
-            if (*map) (*map)->image = halved((*map)->image, Filter::nearest);
+            if (*map) (*map)->image = reduced((*map)->image, Filter::nearest, (*map)->image.width / 2, (*map)->image.height / 2);
         }
     }
     for (const Filter filter : {Filter::nearest, Filter::bilinear, Filter::bicubic, Filter::lanczos}) {

@@ -6,6 +6,7 @@
 #include "base/names.hpp"
 #include "base/parallel.hpp"
 #include "batch/walk.hpp"
+#include "image/resample.hpp"
 #include "io/read.hpp"
 #include "io/write.hpp"
 #include "report/pictures.hpp"
@@ -119,10 +120,10 @@ void compare_files(const std::array<Path, 2>& paths, const Judge& judge, Result&
 
 // Colour is averaged as far as it shows, as a careful tool would, or black under alpha 0 would darken every rim.
 Image halved_texture(const Image& image, Filter reduce, const Treatment& treatment) {
-    if (!image.has_alpha || image.premultiplied || treatment.alpha != AlphaUse::coverage) return halved(image, reduce);
+    if (!image.has_alpha || image.premultiplied || treatment.alpha != AlphaUse::coverage) return reduced(image, reduce, image.width / 2, image.height / 2);
     Treatment bleed_only = treatment;
     bleed_only.scale = 1;
-    return halved(whole_image(Upscaler(image, bleed_only).rows()), reduce);
+    return reduced(whole_image(Upscaler(image, bleed_only).rows()), reduce, image.width / 2, image.height / 2);
 }
 
 void evaluate_file(const Path& path, Filter reduce, const std::vector<Contender>& methods, const Judge& judge,

@@ -72,7 +72,7 @@ Planes Upscaler::doubled(const Planes& planes, bool again) const {
     if (flips) changed[1] = inverted(std::move(changed[1]));
     const Planes& input = changed.empty() ? planes : changed;
     const auto network = [&](const Planes& source, int colors) {
-        return treatment_.gpu ? treatment_.gpu->enlarge(source, colors, model) : enlarge(source, colors, model);
+        return treatment_.gpu ? treatment_.gpu->enlarge(source, colors, model) : enlarge(source, colors, {}, model);
     };
     Planes result = network(input, source_.colors);
     // Where the convention is unclear, the mean of both readings treats them alike.

@@ -3,22 +3,25 @@
 #include <xxhash.h>
 
 #include "base/error.hpp"
-#include "base/parallel.hpp"
 #include "io/read.hpp"
-#include "network/model.hpp"
+#include "network/hints.hpp"
+#include "texture/treatment.hpp"
 #include "train/reduction.hpp"
 
 namespace texup {
 namespace {
 
 constexpr int min_side = 32, tile_side = 256, validation_tile_side = 512;
-constexpr size_t max_tiles = 2048;  // 400 MB, and a quarter more for each reduction
+constexpr size_t max_tiles = 8192;  // 1.6 GB
 constexpr size_t held_out_share = 8, max_held_out = 32;
 
-std::vector<Image> cut(const Image& image, int side) {
-    std::vector<Image> tiles;
-    for (const Rect& rect : tiles_of({0, 0, image.width / 2 * 2, image.height / 2 * 2}, side)) {
-        if (std::min(rect.width, rect.height) >= min_side) tiles.push_back(cropped(image, rect));
+std::vector<Example> cut(const Example& whole, int side) {
+    constexpr int largest_scale = 4;
+    const Image& image = whole.full;
+    const Rect area = Rect{0, 0, image.width / largest_scale, image.height / largest_scale}.scaled(largest_scale);
+    std::vector<Example> tiles;
+    for (const Rect& rect : tiles_of(area, side)) {
+        if (std::min(rect.width, rect.height) >= min_side) tiles.push_back({cropped(image, rect), whole.is_color});
     }
     return tiles;
 }
@@ -27,15 +30,16 @@ std::vector<Image> cut(const Image& image, int side) {
 bool is_flat(const Image& tile) { return std::equal(tile.bytes.begin() + 3, tile.bytes.end(), tile.bytes.begin()); }
 
 // An even sample of at most max_tiles, in random order.
-std::vector<Image> read_tiles(const std::vector<Path>& files, int side, Random& random,
+std::vector<Example> read_tiles(const std::vector<Path>& files, int side, Random& random,
                               const std::function<void(const std::string&)>& note) {
-    std::vector<Image> tiles;
+    std::vector<Example> tiles;
     int seen = 0;
     for (const Path& file : files) {
-        const Image image = about(file.string(), [&] { return read_image(file); });
+        const Part part = std::move(about(file.string(), [&] { return read_document(file); }).parts[0]);
+        const Kind kind = find_kind(part.image, part.hints);
         const int before = seen;
-        for (Image& tile : cut(converted(rgb_of(image), Depth::u8), side)) {
-            if (is_flat(tile)) continue;
+        for (Example& tile : cut({converted(rgb_of(part.image), Depth::u8), kind == Kind::color || kind == Kind::pixel}, side)) {
+            if (is_flat(tile.full)) continue;
             const size_t place = random.below(++seen);
             tiles.push_back(std::move(tile));
             if (place < tiles.size()) std::swap(tiles[place], tiles.back());
@@ -48,37 +52,58 @@ std::vector<Image> read_tiles(const std::vector<Path>& files, int side, Random& 
 }
 
 // A few textures are cut finer, so that some tiles can be held out.
-void cut_until_enough(std::vector<Image>& tiles) {
+void cut_until_enough(std::vector<Example>& tiles) {
     for (int side = tile_side / 2; side >= min_side && tiles.size() < held_out_share; side /= 2) {
-        std::vector<Image> finer;
-        for (const Image& tile : tiles) std::ranges::move(cut(tile, side), std::back_inserter(finer));
+        std::vector<Example> finer;
+        for (const Example& tile : tiles) std::ranges::move(cut(tile, side), std::back_inserter(finer));
         tiles = std::move(finer);
     }
 }
 
-std::vector<Example> examples_of(std::span<Image> tiles, const Recipe& recipe) {
-    std::vector<Example> examples(tiles.size());
-    parallel_for(static_cast<int>(tiles.size()), [&](int i) {
-        Example& example = examples[i];
-        example.full = std::move(tiles[i]);
-        for (const Reduction reduction : recipe.reductions) {
-            if (!example.small.contains(reduction)) example.small[reduction] = reduced(example.full, reduction, i);
-        }
-    });
-    return examples;
+// A square from a random place, flipped and turned at random.
+Image any_square(const Image& image, int side, Random& random) {
+    const auto start = [&](int size) { return random.below(std::max(size - side, 0) + 1); };
+    const Rect rect{start(image.width), start(image.height), side, side};
+    if (side <= std::min(image.width, image.height)) return upright(cropped(image, rect), 1 + random.below(8));
+    Image mirrored(image.resized(side, side));
+    store(load(image, rect), mirrored, 0, 0);
+    return upright(mirrored, 1 + random.below(8));
 }
 
-// One of a square's eight symmetries.
-Plane turned(const Plane& plane, int symmetry) {
-    const int last = plane.width() - 1;
-    Plane result(plane.width(), plane.width());
-    const ptrdiff_t right = (symmetry & 1) ? -1 : 1, down = (symmetry & 2) ? -plane.width() : plane.width();
-    const ptrdiff_t x_step = (symmetry & 4) ? down : right, y_step = (symmetry & 4) ? right : down;
-    const float* corner = plane.row(down < 0 ? last : 0) + (right < 0 ? last : 0);
-    for (int y = 0; y <= last; ++y) {
-        for (int x = 0; x <= last; ++x) result.at(x, y) = corner[x * x_step + y * y_step];
+// Soft input has the most grain to get back. A model without hints cannot tell compressed input, where LPIPS would
+// reward it for sharpening the artefacts.
+float perceptual_share(Reduction reduction) {
+    return reduction == Reduction::bicubic ? 1 : reduction >= Reduction::jpeg90 ? 0 : 0.3F;
+}
+
+// With true context round it, for a model that sees a patch alone.
+Crop open_crop(const Example& example, Reduction reduction, const Recipe& recipe, Random& random) {
+    const int scale = recipe.shape.scale, margin = patch_halo(recipe.shape) + 2;  // and the kernel's reach
+    const Rect rect{margin, margin, recipe.crop, recipe.crop};
+    const Image full = any_square(example.full, (recipe.crop + 2 * margin) * scale, random);
+    const Rect whole{0, 0, recipe.crop * scale, recipe.crop * scale};
+    return {load(reduced(full, scale, reduction, {}, random).image, rect.grown(patch_halo(recipe.shape))),
+            {}, load(full, rect.scaled(scale)), whole, whole, perceptual_share(reduction)};
+}
+
+// As a texture that tiles, for a model whose halo would take more work than the crop. The loss leaves out the seam.
+Crop wrapped_crop(const Example& example, Reduction reduction, const Recipe& recipe, Random& random) {
+    constexpr Edges wrap{Edge::wrap, Edge::wrap};
+    const int scale = recipe.shape.scale;
+    Image full = any_square(example.full, recipe.crop * scale, random);
+    // Other colours with the same brightness, so that the few materials do not teach that grain is brown.
+    if (example.is_color && random.below(2) == 0) full = with_channels(full, std::array{2, 1, 0});
+    Reduced small = reduced(full, scale, reduction, wrap, random);
+    // Data goes through the model a channel at a time, and so does grey.
+    if (!example.is_color || random.below(24) == 0) {
+        const int c = example.is_color ? 1 : random.below(5) % 3;
+        for (Image* image : {&full, &small.image}) *image = with_channels(*image, std::array{c, c, c});
     }
-    return result;
+    const Rect rect = small.image.whole().grown(patch_halo(recipe.shape)), judged = full.whole().grown(-scale);
+    // LPIPS's first layer has a stride of 4. In one fixed place, it would reward patterns that suit that grid.
+    const Rect seen{judged.x + random.below(4) - 2, judged.y + random.below(4) - 2, judged.width, judged.height};
+    return {load(small.image, rect, wrap), hint_planes(small.compression, !example.is_color, rect, small.image, wrap),
+            load(full, full.whole()), judged, seen, example.is_color ? 1.0F : 0.0F};
 }
 
 }  // namespace
@@ -86,8 +111,8 @@ Plane turned(const Plane& plane, int symmetry) {
 Dataset load_dataset(const std::vector<Path>& files, const std::vector<Path>& validation, const Recipe& recipe,
                      const std::function<void(const std::string&)>& note) {
     Random random(recipe.seed);
-    std::vector<Image> tiles = read_tiles(files, tile_side, random, note);
-    std::vector<Image> held_out = read_tiles(validation, validation_tile_side, random, note);
+    std::vector<Example> tiles = read_tiles(files, tile_side, random, note);
+    std::vector<Example> held_out = read_tiles(validation, validation_tile_side, random, note);
     if (validation.empty()) {
         cut_until_enough(tiles);
         const size_t count = std::min((tiles.size() + held_out_share - 1) / held_out_share, max_held_out);
@@ -96,7 +121,7 @@ Dataset load_dataset(const std::vector<Path>& files, const std::vector<Path>& va
     }
     if (tiles.empty() || held_out.empty())
         fail("too little to train on: it takes a texture of 64×64 or more that is not flat");
-    Dataset dataset{examples_of(tiles, recipe), examples_of(held_out, recipe)};
+    Dataset dataset{std::move(tiles), std::move(held_out)};
     for (const Example& example : dataset.fitted) {
         dataset.fingerprint = XXH3_64bits_withSeed(example.full.row(0), example.full.bytes.size(), dataset.fingerprint);
     }
@@ -106,15 +131,7 @@ Dataset load_dataset(const std::vector<Path>& files, const std::vector<Path>& va
 Crop draw_crop(const std::vector<Example>& examples, const Recipe& recipe, Random& random) {
     const Example& example = examples[random.below(static_cast<int>(examples.size()))];
     const Reduction reduction = recipe.reductions[random.below(static_cast<int>(recipe.reductions.size()))];
-    const Image& small = example.small.at(reduction);
-    const auto start = [&](int size) { return random.below(std::max(size - recipe.crop, 0) + 1); };
-    const Rect rect{start(small.width), start(small.height), recipe.crop, recipe.crop};
-    Crop crop{load(small, rect.grown(halo(recipe.shape))), load(example.full, rect.scaled(2)), reduction};
-    const int symmetry = random.below(8);
-    for (Planes* planes : {&crop.input, &crop.target}) {
-        for (Plane& plane : *planes) plane = turned(plane, symmetry);
-    }
-    return crop;
+    return (inner_halo(recipe.shape) > 0 ? wrapped_crop : open_crop)(example, reduction, recipe, random);
 }
 
 }  // namespace texup

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "base/file.hpp"
 #include "base/random.hpp"
 #include "image/image.hpp"
@@ -9,10 +7,10 @@
 
 namespace texup {
 
-// A piece of a texture as 8-bit RGB, with the inputs that should give it back.
+// A piece of a texture as 8-bit RGB.
 struct Example {
     Image full;
-    std::map<Reduction, Image> small;
+    bool is_color = true;
 };
 
 struct Dataset {
@@ -26,9 +24,10 @@ Dataset load_dataset(const std::vector<Path>& files, const std::vector<Path>& va
                      const std::function<void(const std::string&)>& note);
 
 struct Crop {
-    Planes input;  // with the model's halo
+    Planes input, hints;  // with the halo of a patch
     Planes target;
-    Reduction reduction = Reduction::box;
+    Rect judged, seen;  // the parts of the target that the loss on texels and LPIPS take
+    float perceptual_share = 1;
 };
 
 // From a random place in a random example, flipped and turned at random.

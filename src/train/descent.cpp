@@ -2,11 +2,11 @@
 
 #include <xxhash.h>
 
-#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "base/random.hpp"
-#include "network/dispatch.hpp"
 
 namespace texup {
 namespace {
@@ -26,27 +26,6 @@ void randomise(Network& network, uint64_t seed) {
     for (const Layer& layer : std::span(network.layers).first(network.layers.size() - 1)) {
         const float bound = 1 / std::sqrt(static_cast<float>(layer.inputs));
         for (size_t i = layer.offset; i < layer.end(); ++i) network.weights[i] = random.between(-bound, bound);
-    }
-}
-
-void backpropagate(const Network& network, std::span<const AlignedFloats> values, std::span<AlignedFloats> deltas,
-                   int columns, std::span<float> gradient) {
-    const Kernels& kernels = active_kernels();
-    for (size_t i = network.layers.size(); i-- > 0;) {
-        const Layer& layer = network.layers[i];
-        const float* delta = deltas[i + 1].data();
-        kernels.multiply_outer(
-            {layer.outputs, layer.inputs, columns, delta, values[i].data(), &gradient[layer.offset]});
-        if (layer.has_bias) {
-            Eigen::Map<Eigen::RowVectorXf>(&gradient[layer.bias_offset()], layer.outputs) +=
-                Eigen::Map<const Eigen::MatrixXf>(delta, columns, layer.outputs).colwise().sum();
-        }
-        if (i == 0) break;
-        const bool skipped_ahead = i + 1 < network.layers.size() && network.layers[i + 1].has_skip;
-        const Layer& before = network.layers[i - 1];
-        kernels.multiply({layer.inputs, layer.outputs, columns, &network.weights[layer.offset], 1, layer.inputs, delta,
-                          columns, deltas[i].data(), columns, -HUGE_VALF, HUGE_VALF, nullptr,
-                          skipped_ahead ? deltas[i + 2].data() : nullptr, values[i].data(), before.low, before.high});
     }
 }
 

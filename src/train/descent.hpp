@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/error.hpp"
-#include "network/aligned.hpp"
 #include "train/optimizer.hpp"
 
 // What training any network takes.
@@ -13,11 +12,6 @@ struct Diverged : Error {
 
 // Leaves the last layer at zero.
 void randomise(Network& network, uint64_t seed);
-
-// deltas[i] is the derivative by what feeds layer i, before its clamp. From the last, this finds the others, and adds
-// the derivative by the weights to `gradient`. deltas[0] is left alone.
-void backpropagate(const Network& network, std::span<const AlignedFloats> values, std::span<AlignedFloats> deltas,
-                   int columns, std::span<float> gradient);
 
 // How far a run has come.
 class Descent {

@@ -31,50 +31,88 @@ double pixel_loss(const Planes& target, const Planes& output, PixelLoss kind, Pl
     return 10 * std::log10(mean);
 }
 
-// For each area, how far the steps between 2×2 blocks and the steps inside them differ, beside the target's steps.
-double grid_loss(const Planes& target, const Planes& output, float weight, Planes& gradient) {
-    constexpr int area_side = 16;
-    const int side = output[0].width() - 2;  // as many steps of one kind as of the other
-    const auto count = static_cast<float>(output.size()) * static_cast<float>(side * side);
-    float typical_step = noise;
-    for (const Plane& plane : target) {
-        const auto from = [&](int y, int x) { return view(plane).block(y, x, side, side); };
-        typical_step += ((from(0, 1) - from(0, 0)).abs() + (from(1, 0) - from(0, 0)).abs()).sum() / (2 * count);
-    }
-    double loss = 0;
-    for (const Rect& area : tiles_of({0, 0, side, side}, area_side)) {
-        for (const int down : {0, 1}) {
-            const int right = 1 - down;
-            const Grid between = Grid::NullaryExpr(area.height, area.width, [&](Eigen::Index y, Eigen::Index x) {
-                return (down ? y : x) % 2 == 1 ? 1.0F : -1.0F;
-            });
-            const auto here = [&](auto& plane) { return view(plane).block(area.y, area.x, area.height, area.width); };
-            const auto next = [&](auto& plane) {
-                return view(plane).block(area.y + down, area.x + right, area.height, area.width);
-            };
-            float excess = 0;
-            for (const Plane& plane : output) excess += (between * (next(plane) - here(plane)).abs()).sum();
-            loss += std::abs(excess) / (count * typical_step);
-            const float slope = std::copysign(weight / (count * typical_step), excess);
-            for (size_t c = 0; c < output.size(); ++c) {
-                const Grid push = between * (next(output[c]) - here(output[c])).sign() * slope;
-                next(gradient[c]) += push;
-                here(gradient[c]) -= push;
+// The grid loss for steps down the columns. A step's phase is its place among those that replace one source texel.
+// For each area, it is how unevenly the phases share the output's steps, beyond how unevenly they share the target's.
+double grid_loss_down(const Planes& target, const Planes& output, int scale, float weight, Planes& gradient) {
+    const int side = output[0].width() - scale, area_side = 8 * scale;  // as many steps of each phase
+    const auto steps = [](const Plane& plane, const Rect& area, int y) {
+        return view(plane).row(y + 1).segment(area.x, area.width) - view(plane).row(y).segment(area.x, area.width);
+    };
+    const std::vector<Rect> areas = tiles_of({0, 0, side, side}, area_side);
+    Eigen::ArrayXXf excess = Eigen::ArrayXXf::Zero(scale, std::ssize(areas));
+    float total = noise * static_cast<float>(output.size()) * static_cast<float>(side * side);
+    for (Eigen::Index i = 0; const Rect& area : areas) {
+        for (size_t c = 0; c < output.size(); ++c) {
+            for (int y = area.y; y < area.y + area.height; ++y) {
+                const float wanted = steps(target[c], area, y).abs().sum();
+                excess(y % scale, i) += steps(output[c], area, y).abs().sum() - wanted;
+                total += wanted;
             }
         }
+        ++i;
     }
-    return loss;
+    excess = (excess.rowwise() - excess.colwise().mean()).eval();
+    Eigen::ArrayXXf slopes = excess.sign() * (weight / total);
+    slopes = (slopes.rowwise() - slopes.colwise().mean()).eval();
+    for (Eigen::Index i = 0; const Rect& area : areas) {
+        for (size_t c = 0; c < output.size(); ++c) {
+            for (int y = area.y; y < area.y + area.height; ++y) {
+                const float slope = slopes(y % scale, i);
+                const float *here = output[c].row(y), *next = output[c].row(y + 1);
+                float *__restrict pull = gradient[c].row(y), *__restrict push = gradient[c].row(y + 1);
+                for (int x = area.x; x < area.x + area.width; ++x) {
+                    const float change = next[x] > here[x] ? slope : next[x] < here[x] ? -slope : 0;
+                    push[x] += change;
+                    pull[x] -= change;
+                }
+            }
+        }
+        ++i;
+    }
+    return weight * excess.abs().sum() / total;
+}
+
+Planes transposed(Planes planes) {
+    for (Plane& plane : planes) plane = transposed(plane);
+    return planes;
+}
+
+double grid_loss(const Planes& target, const Planes& output, int scale, float weight, Planes& gradient) {
+    const double down = grid_loss_down(target, output, scale, weight, gradient);
+    gradient = transposed(std::move(gradient));
+    const double across = grid_loss_down(transposed(target), transposed(output), scale, weight, gradient);
+    gradient = transposed(std::move(gradient));
+    return down + across;
+}
+
+// Calls loss(target, output, gradient) on a part of the planes, and adds `slope_of` its result times that gradient.
+template <class Loss, class Slope>
+double over(Rect rect, const Planes& target, const Planes& output, Planes& gradient, Loss loss, Slope slope_of) {
+    Planes part(output.size(), Plane(rect.width, rect.height));
+    const double value = loss(cropped(target, rect), cropped(output, rect), part);
+    for (size_t c = 0; c < part.size(); ++c)
+        view(gradient[c]).block(rect.y, rect.x, rect.height, rect.width) += view(part[c]) * slope_of(value);
+    return value;
 }
 
 }  // namespace
 
-double crop_loss(const Planes& target, const Planes& output, const Objective& objective, const Lpips* lpips,
+double crop_loss(const Crop& crop, const Planes& output, int scale, const Objective& objective, const Lpips* lpips,
                  Planes& gradient) {
-    double loss = pixel_loss(target, output, objective.pixel, gradient);
-    if (objective.grid > 0) loss += objective.grid * grid_loss(target, output, objective.grid, gradient);
-    if (objective.perceptual > 0)
-        loss += objective.perceptual * lpips->distance(target, output, objective.perceptual, gradient);
-    return loss;
+    const auto on_texels = [&](const Planes& wanted, const Planes& made, Planes& slopes) {
+        const double loss = pixel_loss(wanted, made, objective.pixel, slopes);
+        return loss + (objective.grid > 0 ? grid_loss(wanted, made, scale, objective.grid, slopes) : 0);
+    };
+    const double loss = over(crop.judged, crop.target, output, gradient, on_texels, [](double) { return 1.0F; });
+    const float weight = objective.perceptual * crop.perceptual_share, knee = objective.knee;
+    if (weight <= 0) return loss;
+    const double distance = over(
+        crop.seen, crop.target, output, gradient,
+        [&](const Planes& wanted, const Planes& made, Planes& slopes) {
+            return lpips->distance(wanted, made, 1, slopes);
+        },
+        [&](double value) { return weight / static_cast<float>(knee > 0 ? 1 + value / knee : 1); });
+    return loss + weight * (knee > 0 ? knee * std::log1p(distance / knee) : distance);
 }
 
 }  // namespace texup

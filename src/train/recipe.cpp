@@ -27,6 +27,17 @@ Recipe recipe_of(Preset preset) {
         recipe.crop = 3;
         return recipe;
     }
+    if (preset == Preset::best) {
+        recipe.shape = {Form::deep, 5, 48, 11, Base::bilinear, 4};
+        recipe.objective = {PixelLoss::psnr, 110, 0.5F, 0.02F};
+        recipe.reductions = {box, box, box, box, bilinear, bicubic, lanczos, jpeg, jpeg, jpeg, jpeg, jpeg, jpeg, blocks, blocks, blocks};
+        recipe.rate = 0.004F;
+        recipe.steps = 40000;
+        recipe.lead = 20000;
+        recipe.batch = 12;
+        recipe.crop = 32;
+        return recipe;
+    }
     recipe.reductions = {box, box, box, box, bicubic, bicubic, bicubic, lanczos, jpeg90, jpeg75, bc1};
     recipe.rate = 0.01F;
     recipe.steps = 20000;
@@ -47,11 +58,13 @@ Recipe recipe_to_fit(const Model& start) {
     const nlohmann::json trained = nlohmann::json::parse(start.recipe, nullptr, false);
     const bool perceptual = trained.is_object() && trained.value("perceptual", nlohmann::json(0)) > 0;
     Recipe recipe = recipe_of(start.shape.form == Form::paper ? Preset::paper
+                              : start.shape.form == Form::deep ? Preset::best
                               : perceptual                    ? Preset::sharp
                                                               : Preset::faithful);
     recipe.shape = start.shape;
     recipe.reductions = {Reduction::box};
     recipe.steps = 1500;
+    recipe.lead = 0;
     recipe.gain = 1;
     recipe.rate /= 2;
     return recipe;
@@ -64,6 +77,8 @@ std::string to_json(const Recipe& recipe) {
     const nlohmann::json json = {{"loss", name_of(recipe.objective.pixel)},
                                  {"perceptual", shortest(recipe.objective.perceptual)},
                                  {"grid", shortest(recipe.objective.grid)},
+                                 {"knee", shortest(recipe.objective.knee)},
+                                 {"lead", recipe.lead},
                                  {"reduce", reductions},
                                  {"optimizer", name_of(recipe.optimizer)},
                                  {"schedule", name_of(recipe.schedule)},

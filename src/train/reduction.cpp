@@ -6,12 +6,12 @@
 #include <memory>
 
 #include "base/error.hpp"
-#include "image/filter.hpp"
+#include "image/resample.hpp"
 
 namespace texup {
 namespace {
 
-Image through_jpeg(Image image, int quality, int subsampling) {
+Reduced through_jpeg(Image image, int quality, int subsampling) {
     const std::unique_ptr<void, decltype(&tjDestroy)> encoder(tjInitCompress(), tjDestroy),
         decoder(tjInitDecompress(), tjDestroy);
     unsigned long size = tjBufSize(image.width, image.height, subsampling);
@@ -22,30 +22,57 @@ Image through_jpeg(Image image, int quality, int subsampling) {
         tjDecompress2(decoder.get(), data, size, image.row(0), image.width, 0, image.height, TJPF_RGB, 0) != 0) {
         fail("JPEG compression failed: {}", tjGetErrorStr());
     }
-    return image;
+    return {std::move(image), {.jpeg = jpeg_step(quality), .halved_chroma = subsampling != TJSAMP_444}};
 }
 
-Image through_bc1(const Image& image) {
-    constexpr int flags = squish::kDxt1 | squish::kColourRangeFit;
+Reduced through_bc1(const Image& image, int fit) {
+    const int flags = squish::kDxt1 | fit;
     Image rgba = with_channels(image, std::array{0, 1, 2, 0});
     for (size_t i = 3; i < rgba.bytes.size(); i += 4) rgba.bytes[i] = 255;
     std::vector<uint8_t> blocks(squish::GetStorageRequirements(image.width, image.height, flags));
     squish::CompressImage(rgba.row(0), image.width, image.height, blocks.data(), flags);
     squish::DecompressImage(rgba.row(0), image.width, image.height, blocks.data(), flags);
-    return rgb_of(rgba);
+    return {rgb_of(rgba), {.blocks = true}};
+}
+
+template <class T>
+T any_of(std::initializer_list<T> choices, Random& random) {
+    return choices.begin()[random.below(static_cast<int>(choices.size()))];
+}
+
+Filter kernel_of(Reduction reduction, Random& random) {
+    using enum Filter;
+    switch (reduction) {
+        case Reduction::bilinear: return bilinear;
+        case Reduction::bicubic: return bicubic;
+        case Reduction::lanczos: return lanczos;
+        case Reduction::jpeg:
+        case Reduction::blocks: return any_of({nearest, nearest, nearest, nearest, bicubic, lanczos}, random);
+        default: return nearest;
+    }
+}
+
+// Most programs save at 75 to 90, and old games went lower.
+int any_quality(Random& random) {
+    return any_of({25, 45, 60, 65, 70, 70, 75, 80, 85, 88}, random) + random.below(12);
 }
 
 }  // namespace
 
-Image reduced(const Image& full, Reduction reduction, int variant) {
-    if (reduction == Reduction::bicubic) return halved(full, Filter::bicubic);
-    if (reduction == Reduction::lanczos) return halved(full, Filter::lanczos);
-    Image small = halved(full, Filter::nearest);
+Reduced reduced(const Image& full, int scale, Reduction reduction, Edges edges, Random& random) {
+    Image small = reduced(full, kernel_of(reduction, random), full.width / scale, full.height / scale, edges);
     switch (reduction) {
         case Reduction::jpeg90: return through_jpeg(small, 90, TJSAMP_444);
-        case Reduction::jpeg75: return through_jpeg(small, 75, variant % 2 == 0 ? TJSAMP_444 : TJSAMP_420);
-        case Reduction::bc1: return through_bc1(small);
-        default: return small;
+        case Reduction::jpeg75: return through_jpeg(small, 75, any_of({TJSAMP_444, TJSAMP_420}, random));
+        case Reduction::jpeg: {
+            const int quality = any_quality(random);
+            const bool fine = random.below(100) < (quality > 85 ? 60 : 15);
+            return through_jpeg(small, quality, fine ? TJSAMP_444 : random.below(12) == 0 ? TJSAMP_422 : TJSAMP_420);
+        }
+        case Reduction::bc1: return through_bc1(small, squish::kColourRangeFit);
+        case Reduction::blocks:
+            return through_bc1(small, random.below(3) == 0 ? squish::kColourRangeFit : squish::kColourClusterFit);
+        default: return {std::move(small), {}};
     }
 }
 

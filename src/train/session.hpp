@@ -8,7 +8,8 @@ namespace texup {
 struct TrainingRequest {
     std::vector<Path> textures, validation;
     Recipe recipe;
-    std::optional<Model> start;  // to fit, in place of random weights
+    std::optional<Model> start;  // in place of random weights
+    bool never_worse = false;    // than `start`
     std::optional<Lpips> lpips;
     Path output;
     Existing existing = Existing::keep;

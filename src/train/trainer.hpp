@@ -8,6 +8,9 @@ namespace texup {
 // Random weights, with a last layer of zero: training starts from the base image.
 Model initial_model(const Shape& shape, uint64_t seed);
 
+// The same model with a last layer for another scale, as a start for training.
+Model rescaled(const Model& model, int scale);
+
 // A training run. Its result depends on neither the thread count nor interruptions.
 class Trainer {
 public:

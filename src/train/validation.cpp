@@ -4,6 +4,8 @@
 #include "base/parallel.hpp"
 #include "metrics/simple.hpp"
 #include "network/forward.hpp"
+#include "network/hints.hpp"
+#include "train/reduction.hpp"
 
 namespace texup {
 
@@ -13,9 +15,12 @@ Validation validate(const Model& model, std::span<const Example> examples, std::
     std::vector<Validation> scores(examples.size() * reductions.size());
     parallel_for(static_cast<int>(scores.size()), [&](int i) {
         const Example& example = examples[i / reductions.size()];
-        const Image& small = example.small.at(reductions[i % reductions.size()]);
+        Random random(0, i);
+        const auto [small, compression] =
+            reduced(example.full, model.shape.scale, reductions[i % reductions.size()], {}, random);
+        const Rect rect = small.whole().grown(halo(model.shape));
         Image result(Layout{example.full});
-        store(enlarge(load(small, small.whole().grown(halo(model.shape))), 3, model), result, 0, 0);
+        store(enlarge(load(small, rect), 3, hint_planes(compression, false, rect, small, {}), model), result, 0, 0);
         const Pair pair = pair_of(example.full, result);
         scores[i] = {std::min(psnr(pair), best_psnr), grid(pair), lpips ? lpips->distance(pair) : 0};
     });

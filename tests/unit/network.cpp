@@ -6,6 +6,18 @@
 
 using namespace texup;
 
+namespace {
+
+void check_against_oracle(const Model& model, const Planes& source, double tolerance, Random& random) {
+    const Planes hints = oracle::random_hints(source, random);
+    for (const Kernels* kernels : supported_kernels()) {
+        CAPTURE(kernels->name);
+        CHECK(oracle::largest_error(model, source, hints, enlarge(source, 3, hints, model, *kernels)) < tolerance);
+    }
+}
+
+}  // namespace
+
 TEST_CASE("every instruction set agrees with the oracle on random shapes and sizes") {
     Random random(1);
     for (int trial = 0; trial < 40; ++trial) {
@@ -16,10 +28,20 @@ TEST_CASE("every instruction set agrees with the oracle on random shapes and siz
         const Model model = oracle::random_model(shape, random);
         const Planes source =
             oracle::noise(2 * halo(shape) + 1 + random.below(70), 2 * halo(shape) + 1 + random.below(4), 3, random);
-        for (const Kernels* kernels : supported_kernels()) {
-            CAPTURE(trial, kernels->name);
-            CHECK(oracle::largest_error(model, source, enlarge(source, 3, model, *kernels)) < 1e-5);
-        }
+        CAPTURE(trial);
+        check_against_oracle(model, source, 1e-5, random);
+    }
+}
+
+TEST_CASE("every instruction set agrees with the oracle on deep models") {
+    Random random(5);
+    for (int trial = 0; trial < 12; ++trial) {
+        const Shape shape{Form::deep, 3 + 2 * random.below(3), 16 + 16 * random.below(3), random.below(4), Base::bilinear,
+                          2 + 2 * (trial % 2)};
+        const Planes source =
+            oracle::noise(2 * halo(shape) + 1 + random.below(40), 2 * halo(shape) + 1 + random.below(20), 3, random);
+        CAPTURE(trial);
+        check_against_oracle(oracle::random_model(shape, random), source, 3e-5, random);
     }
 }
 
@@ -27,12 +49,10 @@ TEST_CASE("every instruction set agrees with the oracle on the shipped models") 
     Random random(2);
     for (const ShippedModel& shipped : shipped_models()) {
         const Model model = load_model(std::string(shipped.name));
-        Planes source = oracle::noise(29, 9, 3, random);
+        Planes source = oracle::noise(25 + 2 * halo(model.shape), 5 + 2 * halo(model.shape), 3, random);
         for (float& value : source[1].values()) value = std::round(value);  // flat areas, where the limiter acts
-        for (const Kernels* kernels : supported_kernels()) {
-            CAPTURE(shipped.name, kernels->name);
-            CHECK(oracle::largest_error(model, source, enlarge(source, 3, model, *kernels)) < 2e-5);
-        }
+        CAPTURE(shipped.name);
+        check_against_oracle(model, source, model.shape.form == Form::deep ? 2e-4 : 2e-5, random);
     }
 }
 
@@ -44,7 +64,8 @@ TEST_CASE("the shipped models have the costs that they promise") {
 
 TEST_CASE("a model survives its file") {
     Random random(3);
-    const Model model = oracle::random_model({Form::paper, 3, 5, 2, Base::bicubic}, random);
+    const Model model = oracle::random_model(
+        GENERATE(Shape{Form::paper, 3, 5, 2, Base::bicubic}, Shape{Form::deep, 5, 16, 2, Base::bilinear, 4}), random);
     const Model back = model_from(parse_tensors(serialise(to_tensors(model))));
     CHECK(back.shape == model.shape);
     CHECK(back.weights == model.weights);
@@ -78,8 +99,8 @@ TEST_CASE("a bad model file is refused with its cause") {
         CHECK_THROWS_WITH(parse_tensors(bytes_of("just some text, and no model")), Contains("not a safetensors"));
     }
     SECTION("from a later release") {
-        file.metadata["version"] = "2";
-        CHECK_THROWS_WITH(reopen(), Contains("version 2"));
+        file.metadata["version"] = "3";
+        CHECK_THROWS_WITH(reopen(), Contains("version 3"));
     }
     SECTION("tensors that do not fit the shape") {
         file.metadata["width"] = "5";

@@ -3,7 +3,6 @@
 #include "base/parallel.hpp"
 #include "network/model_file.hpp"
 #include "oracle.hpp"
-#include "train/reduction.hpp"
 #include "train/trainer.hpp"
 #include "train/validation.hpp"
 
@@ -33,12 +32,16 @@ Lpips random_lpips(Random& random) {
 // For each tensor, the slope along its own gradient must be that gradient's length, and along a random part of it,
 // that part's.
 void check_gradient(Model model, const Objective& objective, const Lpips* lpips, int side, Random& random) {
-    const int wide = side + 2 * halo(model.shape);
-    std::vector<Crop> crops(2);
-    for (Crop& crop : crops)
-        crop = {oracle::noise(wide, wide, 3, random), oracle::noise(2 * side, 2 * side, 3, random)};
+    const int wide = side + 2 * patch_halo(model.shape), scale = model.shape.scale;
+    const Rect whole = Rect{0, 0, side, side}.scaled(scale);
+    std::vector<Crop> crops(std::min(2, Backprop::crops_at_once(model.shape, 1)));
+    for (Crop& crop : crops) {
+        crop = {oracle::noise(wide, wide, 3, random), {}, oracle::noise(whole.width, whole.height, 3, random),
+                whole.grown(-scale), whole};
+        if (hint_count(model.shape) > 0) crop.hints = oracle::random_hints(crop.input, random);
+    }
     Backprop backprop;
-    backprop.run(model, crops, objective, lpips);
+    backprop.run(Arranged(model), crops, objective, lpips);
     const std::vector<float> gradient = backprop.gradient(), start = model.weights;
     for (const Layer& layer : model.layers) {
         for (const auto& [from, to] :
@@ -52,7 +55,7 @@ void check_gradient(Model model, const Objective& objective, const Lpips* lpips,
                 const auto loss_at = [&](double step) {
                     for (size_t i = 0; i < start.size(); ++i)
                         model.weights[i] = start[i] + static_cast<float>(step / length) * direction[i];
-                    return backprop.run(model, crops, objective, lpips);
+                    return backprop.run(Arranged(model), crops, objective, lpips);
                 };
                 CAPTURE(layer.name, from, share);
                 constexpr double step = 1e-3;
@@ -62,16 +65,15 @@ void check_gradient(Model model, const Objective& objective, const Lpips* lpips,
     }
 }
 
-Dataset wavy_dataset(const Recipe& recipe) {
+Dataset wavy_dataset() {
     Planes planes(3, Plane(64, 64));
     for (const Rect& at : tiles_of({0, 0, 64, 64}, 1)) {
         for (int c = 0; c < 3; ++c)
             planes[c].at(at.x, at.y) = static_cast<float>(0.5 + 0.2 * std::sin(at.x * (0.5 + 0.2 * c)) +
                                                           0.2 * std::sin(at.y * 0.8 + at.x * 0.3));
     }
-    Example example{Image(Layout{64, 64, 3}), {}};
+    Example example{Image(Layout{64, 64, 3})};
     store(planes, example.full, 0, 0);
-    for (const Reduction reduction : recipe.reductions) example.small[reduction] = reduced(example.full, reduction, 0);
     return {{example}, {example}};
 }
 
@@ -86,19 +88,25 @@ TEST_CASE("gradients agree with finite differences") {
     }
     SECTION("PSNR") { check_gradient(centred, {PixelLoss::psnr}, nullptr, 15, random); }
     SECTION("the grid term") { check_gradient(centred, {PixelLoss::l1, 0, 20}, nullptr, 15, random); }
+    SECTION("3×3 layers") {
+        const int scale = GENERATE(2, 4);
+        check_gradient(oracle::random_model({Form::deep, 5, 32, 2, Base::bilinear, scale}, random),
+                       {PixelLoss::psnr, 0, 2}, nullptr, 28, random);
+    }
     SECTION("LPIPS") {
         const Lpips lpips = random_lpips(random);
-        check_gradient(centred, {PixelLoss::l1, 100, 0}, &lpips, 20, random);
+        check_gradient(centred, {PixelLoss::l1, 100, 0, GENERATE(0.0F, 0.5F)}, &lpips, 20, random);
     }
 }
 
 TEST_CASE("training learns, and gives one result whatever the threads or interruptions") {
     Recipe recipe = recipe_of(Preset::faithful);
+    recipe.shape = GENERATE(Shape{}, Shape{Form::deep, 5, 16, 1});
     recipe.optimizer = GENERATE(Method::adam, Method::soap);
     recipe.steps = 80;
     recipe.batch = 5;
     recipe.crop = 12;
-    const Dataset dataset = wavy_dataset(recipe);
+    const Dataset dataset = wavy_dataset();
     const Model start = initial_model(recipe.shape, recipe.seed);
     const auto run_to = [](Trainer& trainer, int step, int threads) {
         set_thread_count(threads);
@@ -120,4 +128,16 @@ TEST_CASE("training learns, and gives one result whatever the threads or interru
     ++recipe.seed;
     CHECK_THROWS_WITH(Trainer(start, recipe, dataset, nullptr).resume(first.checkpoint()),
                       Catch::Contains("other options"));
+}
+
+TEST_CASE("a 4× model, rescaled to 2×, gives its result halved") {
+    Random random(6);
+    Model large = oracle::random_model({Form::deep, 5, 16, 1, Base::bilinear, 4}, random);
+    for (size_t i = large.layers.back().offset; i < large.weights.size(); ++i) large.weights[i] /= 10;  // not limited
+    const Planes source = oracle::noise(14, 12, 3, random), hints = oracle::random_hints(source, random);
+    const Planes fine = enlarge(source, 3, hints, large), coarse = enlarge(source, 3, hints, rescaled(large, 2));
+    for (const Rect& at : tiles_of({0, 0, coarse[2].width(), coarse[2].height()}, 1)) {
+        const Plane block = cropped(fine[2], at.scaled(2));
+        CHECK(coarse[2].at(at.x, at.y) == Approx((block[0] + block[1] + block[2] + block[3]) / 4).margin(1e-5));
+    }
 }

@@ -1,24 +1,21 @@
 #include "train/temporal/session.hpp"
 
 #include <atomic>
-#include <chrono>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "train/descent.hpp"
+#include "train/course.hpp"
 #include "train/temporal/clip.hpp"
 #include "train/temporal/unroll.hpp"
 
 namespace texup::temporal {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // Frames in a step. The history carries on from step to step, but the gradient stops there.
 constexpr size_t window = 8;
 // Clips take turns, so that one step does not repeat the last one's scenes.
 constexpr int rounds = 6;
-constexpr int reports = 15, steps_between_checkpoints = 50, validation_clips = 48, recorded_share = 6;
+constexpr int validation_clips = 48, recorded_share = 6;
 
 struct Stream {
     Clip clip;
@@ -44,13 +41,11 @@ double score(const std::vector<Clip>& clips, Method method, const BlendModel& mo
     return std::accumulate(scores.begin(), scores.end(), 0.0);
 }
 
-class Session {
+class BlendCourse : public Course {
 public:
-    Session(const TrainingRequest& request, const std::vector<Path>& sequences,
+    BlendCourse(const TrainingRequest& request, const std::vector<Path>& sequences,
             const std::function<void(const std::string&)>& say)
         : recipe_(request.recipe),
-          say_(say),
-          checkpoint_(Path(request.output) += ".checkpoint"),
           dataset_(load_dataset(request.textures, request.validation, recipe_, say)),
           model_(recipe_.shape.width),
           streams_(static_cast<size_t>(rounds) * recipe_.batch) {
@@ -61,71 +56,26 @@ public:
             held_out_.push_back(synthetic_clip(dataset_.held_out, 32, random));
         randomise(model_, recipe_.seed);
         nlohmann::json record = nlohmann::json::parse(to_json(recipe_));
-        for (const char* unused : {"loss", "perceptual", "grid", "reduce", "gain", "from"}) record.erase(unused);
+        for (const char* unused : {"loss", "perceptual", "grid", "knee", "lead", "reduce", "gain", "from"}) record.erase(unused);
         record["sequences"] = sequences.size();
         model_.recipe = record.dump();
         descent_ = Descent(to_tensors(model_), dataset_.fingerprint);
         say(fmt::format("{} tiles and {} sequences to fit; on scenes of {} other tiles, locks scores {:.2f} dB",
                         dataset_.fitted.size(), sequences.size(), dataset_.held_out.size(),
                         score(held_out_, Method::locks, model_)));
-        if (!exists(checkpoint_)) return;
-        about(checkpoint_.string(), [&] {
-            const TensorFile file = read_tensors(checkpoint_);
-            descent_.resume(file);
-            model_ = blend_model_from(file);
-        });
-        say(fmt::format("resuming from step {}", descent_.step()));
     }
 
-    void run(const Path& output, Existing existing) {
-        try {
-            take_steps();
-        } catch (const Interrupted&) {
-            save();
-            say_("stopped; the same command resumes");
-            throw;
-        } catch (const Diverged&) {
-            remove(checkpoint_);
-            throw;
-        }
-        write_file(output, serialise(to_tensors(model_)), existing);
-        remove(checkpoint_);
+    int step() const override { return descent_.step(); }
+    std::string examine() override { return fmt::format("{:.2f} dB", score(held_out_, Method::learned, model_)); }
+    TensorFile checkpoint() const override { return descent_.checkpoint(to_tensors(model_)); }
+    TensorFile conclude() override { return to_tensors(model_); }
+
+    void resume(const TensorFile& file) override {
+        descent_.resume(file);
+        model_ = blend_model_from(file);
     }
 
-private:
-    void take_steps() {
-        const int steps = recipe_.steps, first = descent_.step();
-        const Clock::time_point start = Clock::now();
-        while (descent_.step() < steps) {
-            advance();
-            const int64_t step = descent_.step();
-            if (step % steps_between_checkpoints == 0) save();
-            if (step * reports / steps == (step - 1) * reports / steps) continue;
-            const auto left = std::chrono::duration_cast<std::chrono::seconds>((Clock::now() - start) / (step - first) *
-                                                                               (steps - step));
-            say_(fmt::format("step {}/{}  validation {:.2f} dB  {} s left", step, steps,
-                             score(held_out_, Method::learned, model_), left.count()));
-        }
-    }
-
-    void save() const {
-        write_file(checkpoint_, serialise(descent_.checkpoint(to_tensors(model_))), Existing::replace);
-    }
-
-    // Making a clip costs as much as learning from it, so each is played twice, the second time from its middle.
-    void refill(Stream& stream, Random& random) const {
-        stream.repeats = !stream.clip.frames.empty() && !stream.repeats;
-        if (!stream.repeats) {
-            stream.clip =
-                !recorded_.empty() && random.below(recorded_share) == 0
-                    ? cropped_clip(recorded_[random.below(static_cast<int>(recorded_.size()))], recipe_.crop, random)
-                    : synthetic_clip(dataset_.fitted, recipe_.crop, random);
-        }
-        stream.played = stream.repeats ? random.below(static_cast<int>(stream.clip.frames.size()) / 2 + 1) : 0;
-        stream.accumulator.emplace(Settings{Method::learned, stream.clip.scale, stream.clip.jittered, &model_});
-    }
-
-    void advance() {
+    double advance() override {
         const int batch = recipe_.batch, step = descent_.step();
         workers_.resize(std::min(batch, thread_count()));
         std::vector<std::vector<float>> gradients(batch);
@@ -151,13 +101,26 @@ private:
             const Eigen::Map<const Eigen::VectorXf> gradient(values.data(), sum.size());
             sum += gradient * (longest / std::max(gradient.norm(), longest) / static_cast<float>(batch));
         }
-        descent_.take_step(model_, {sum.data(), model_.weights.size()},
-                           std::accumulate(losses.begin(), losses.end(), 0.0), recipe_);
+        const double loss = std::accumulate(losses.begin(), losses.end(), 0.0) / batch;
+        descent_.take_step(model_, {sum.data(), model_.weights.size()}, loss, recipe_);
+        return loss;
+    }
+
+private:
+    // Making a clip costs as much as learning from it, so each is played twice, the second time from its middle.
+    void refill(Stream& stream, Random& random) const {
+        stream.repeats = !stream.clip.frames.empty() && !stream.repeats;
+        if (!stream.repeats) {
+            stream.clip =
+                !recorded_.empty() && random.below(recorded_share) == 0
+                    ? cropped_clip(recorded_[random.below(static_cast<int>(recorded_.size()))], recipe_.crop, random)
+                    : synthetic_clip(dataset_.fitted, recipe_.crop, random);
+        }
+        stream.played = stream.repeats ? random.below(static_cast<int>(stream.clip.frames.size()) / 2 + 1) : 0;
+        stream.accumulator.emplace(Settings{Method::learned, stream.clip.scale, stream.clip.jittered, &model_});
     }
 
     const Recipe& recipe_;
-    const std::function<void(const std::string&)>& say_;
-    Path checkpoint_;
     Dataset dataset_;
     std::vector<Clip> recorded_, held_out_;
     BlendModel model_;
@@ -170,9 +133,8 @@ private:
 
 void train(const TrainingRequest& request, const std::vector<Path>& sequences,
            const std::function<void(const std::string&)>& say) {
-    about(request.output.string(), [&] { check_free(request.output, request.existing); });
-    remove_abandoned_files(request.output.parent_path());
-    Session(request, sequences, say).run(request.output, request.existing);
+    run_course([&] { return std::make_unique<BlendCourse>(request, sequences, say); }, request.recipe.steps,
+               request.output, request.existing, say);
 }
 
 }  // namespace texup::temporal

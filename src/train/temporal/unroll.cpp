@@ -75,6 +75,29 @@ PixelSlopes unblend(const Pixel& pixel, const Mix& mix, const Light& by_color, c
             {by_kept * pixel.valid * damping * damping, 0, 0, 0}};
 }
 
+// deltas[i] is the derivative by what feeds layer i, before its clamp. From the last, this finds the others, and adds
+// the derivative by the weights to `gradient`. deltas[0] is left alone.
+void backpropagate(const Network& network, std::span<const AlignedFloats> values, std::span<AlignedFloats> deltas,
+                   int columns, std::span<float> gradient) {
+    const Kernels& kernels = active_kernels();
+    for (size_t i = network.layers.size(); i-- > 0;) {
+        const Layer& layer = network.layers[i];
+        const float* delta = deltas[i + 1].data();
+        kernels.multiply_outer(
+            {layer.outputs, layer.inputs, columns, delta, values[i].data(), &gradient[layer.offset]});
+        if (layer.has_bias) {
+            Eigen::Map<Eigen::RowVectorXf>(&gradient[layer.bias_offset()], layer.outputs) +=
+                Eigen::Map<const Eigen::MatrixXf>(delta, columns, layer.outputs).colwise().sum();
+        }
+        if (i == 0) break;
+        const bool skipped_ahead = i + 1 < network.layers.size() && network.layers[i + 1].has_skip;
+        const Layer& before = network.layers[i - 1];
+        kernels.multiply({layer.inputs, layer.outputs, columns, &network.weights[layer.offset], 1, layer.inputs, delta,
+                          columns, deltas[i].data(), columns, -HUGE_VALF, HUGE_VALF, nullptr,
+                          skipped_ahead ? deltas[i + 2].data() : nullptr, values[i].data(), before.low, before.high});
+    }
+}
+
 }  // namespace
 
 Light tone(const Light& light) {
