@@ -3,6 +3,7 @@ project(texup VERSION 0.1.0 DESCRIPTION "An offline neural texture upscaler" LAN
 
 option(TEXUP_TOOL "Build the command, which needs the image libraries, and not the library alone" ON)
 set(TEXUP_GPU "" CACHE STRING "Build the GPU module with hip or cuda")
+set(TEXUP_WITHOUT "" CACHE STRING "Codecs to leave out, such as webp;dds. oiio is all that need OpenImageIO.")
 option(TEXUP_TESTS "Build the unit tests" ON)
 option(TEXUP_WERROR "Treat warnings as errors" OFF)
 
@@ -15,7 +16,6 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR})  # where the modules are found
 include(GNUInstallDirs)
 set(module_folder ${CMAKE_INSTALL_LIBDIR}/texup)
 
@@ -46,6 +46,17 @@ function(texup_sources variable)
     set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Headers take most of the time to compile, so each folder is compiled as one file.
+function(texup_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME name)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+    endforeach()
+endfunction()
+
 function(texup_embed target file)
     get_filename_component(name ${file} NAME_WE)
     set(source ${PROJECT_BINARY_DIR}/embedded/${name}.cpp)
@@ -59,10 +70,12 @@ function(texup_embed target file)
 endfunction()
 
 # Pixels in memory: it knows no image format.
-texup_sources(sources src/base src/image src/network src/gpu src/texture src/metrics src/sampler src/temporal)
+texup_sources(sources src/base src/image src/network src/gpu src/pipeline src/stages src/texture src/metrics src/sampler src/temporal)
 add_library(texup_core STATIC ${sources})
 target_link_libraries(texup_core PUBLIC texup_options
                       PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json utf8cpp PkgConfig::xxhash ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${module_folder})
+set_property(SOURCE src/base/system.cpp APPEND PROPERTY COMPILE_DEFINITIONS TEXUP_MODULE_FOLDER="${to_modules}")
 include(cmake/kernels.cmake)
 texup_embed(texup_core src/sampler/shader.glsl)
 foreach(model sharp faithful paper temporal)

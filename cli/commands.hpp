@@ -19,6 +19,9 @@ struct Command {
 
 class ConfigFile;
 
+// Of the whole process. Options change it before any work starts.
+Context& process_context();
+
 Command add_upscale(CLI::App& app, const ConfigFile& config);
 Command add_temporal(CLI::App& app);
 Command add_compare(CLI::App& app);

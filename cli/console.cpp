@@ -17,7 +17,7 @@ std::string_view environment(const char* name) {
     return value ? value : "";
 }
 
-bool is_interactive() { return stderr_is_terminal() && environment("TERM") != "dumb"; }
+bool is_interactive() { return is_terminal(Stream::error) && environment("TERM") != "dumb"; }
 
 }  // namespace
 

@@ -7,6 +7,7 @@ namespace {
 struct EvaluateOptions {
     std::vector<Path> inputs;
     Filter reduce = Filter::nearest;
+    double scale = 2;
     std::vector<std::string> methods, models;
     ScoringOptions scoring;
 };
@@ -41,14 +42,15 @@ Command add_evaluate(CLI::App& app) {
     const auto options = std::make_shared<EvaluateOptions>();
     EvaluateOptions& o = *options;
     CLI::App& command =
-        *app.add_subcommand("evaluate", "Halve full-size textures, enlarge them by every method, and score each");
+        *app.add_subcommand("evaluate", "Reduce full-size textures, enlarge them by every method, and score each");
     add_paths(command, "IN", o.inputs, "Files and folders");
-    add_parsed(command, "--reduce", "box|bicubic|lanczos", "How to halve (default: box)",
+    add_parsed(command, "--reduce", "box|bicubic|lanczos", "How to reduce (default: box)",
                [&o](const std::string& text) {
                    if (text != "box" && text != "bicubic" && text != "lanczos")
                        fail("'{}' is not one of box|bicubic|lanczos", text);
                    o.reduce = text == "box" ? Filter::nearest : from_name<Filter>(text);
                });
+    add_number(command, "--scale", o.scale, 1, Sizing::max_scale, "By how much to reduce and enlarge (default: 2)");
     add_repeated(command, "--methods", "NAMES",
                  "Only these filters and models, which the gates then judge (default: all, with the gates on sharp)",
                  true, [&o](const std::string& text) { o.methods.push_back(text); });
@@ -63,7 +65,7 @@ Command add_evaluate(CLI::App& app) {
                 if (options->inputs.empty())
                     fail<UsageError>("name a file or a folder to evaluate; --help shows examples");
                 return options->scoring.run(options->inputs, [&](const Judging& judging) {
-                    return evaluate(options->inputs, options->reduce, contenders(*options), judging);
+                    return evaluate(options->inputs, options->reduce, options->scale, contenders(*options), judging);
                 });
             }};
 }

@@ -10,12 +10,13 @@ namespace texup::cli {
 namespace {
 
 volatile std::sig_atomic_t caught_signal = 0;
+std::atomic<bool> stop_requested = false;
 
 // The first signal unwinds, which removes temporary files and saves a checkpoint. A second ends the process at once.
 void on_signal(int number) {
     caught_signal = number;
     std::signal(number, SIG_DFL);
-    request_stop();
+    stop_requested = true;
 }
 
 // In the reverse order that CLI11 wants. It takes "[ui]" for a list, and loses a subcommand's paths after "--".
@@ -74,7 +75,8 @@ int main(int count, char** arguments) {
     for (const int number : {SIGINT, SIGTERM}) std::signal(number, on_signal);
     try {
         prepare_process();
-        set_thread_count(std::min(thread_count(), usable_cpus()));
+        process_context().stop = &stop_requested;
+        const ContextScope scope(process_context());
         const ExitCode code = run(count, arguments);
         if (!std::cout.flush()) fail("cannot write to standard output");
         if (caught_signal == 0) return code;

@@ -16,6 +16,11 @@ void parse_as(const std::string& name, const std::string& text, const std::funct
 
 }  // namespace
 
+Context& process_context() {
+    static Context context;
+    return context;
+}
+
 CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& type, const std::string& help,
                         const std::function<void(const std::string&)>& parse) {
     return app
@@ -68,7 +73,9 @@ void add_overwrite(CLI::App& app, Existing& existing, const std::string& help) {
 
 void add_threads(CLI::App& app) {
     add_parsed(app, "--threads", "N", "Threads to use (default: all that this process may)",
-               [](const std::string& text) { set_thread_count(static_cast<int>(parse_number(text, 1, 1024, true))); });
+               [](const std::string& text) {
+                   process_context().threads = static_cast<int>(parse_number(text, 1, 1024, true));
+               });
 }
 
 void add_lpips(CLI::App& app, Path& weights) {

@@ -78,8 +78,8 @@ ExitCode ScoringOptions::run(const std::vector<Path>& inputs, const std::functio
     const std::optional<Report> baseline = baseline_.empty() ? std::nullopt : std::optional(read_report(baseline_));
     Report report = score(judging_);
     if (baseline) {
-        if (baseline->reduce != report.reduce)
-            fail("{}: it was made by another command, or with another --reduce", baseline_.string());
+        if (baseline->reduce != report.reduce || baseline->scale != report.scale)
+            fail("{}: it was made by another command, or with another --reduce or --scale", baseline_.string());
         apply_baseline(*baseline, tolerance_ / 100, report);
     }
     if (lacks_lpips && !summarise(report).empty())

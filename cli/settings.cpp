@@ -2,6 +2,8 @@
 
 #include <regex>
 
+#include "io/write.hpp"
+
 namespace texup::cli {
 namespace {
 
@@ -12,13 +14,6 @@ std::optional<E> unless(const std::string& text, const char* automatic) {
     } catch (const Error&) {
         fail("'{}' is not one of {}|{}", text, automatic, all_names<E>());
     }
-}
-
-template <Named E>
-void add_optional(CLI::App& app, const std::string& name, std::optional<E>& target, const char* automatic,
-                  const std::string& help) {
-    add_parsed(app, name, automatic + ("|" + all_names<E>()), help,
-               [&target, automatic](const std::string& text) { target = unless<E>(text, automatic); });
 }
 
 Key parse_key(const std::string& text) {
@@ -40,35 +35,103 @@ Key parse_key(const std::string& text) {
     return key;
 }
 
+// "N", or "WxH".
+Size parse_size(const std::string& text) {
+    static const std::regex form("([^xX*]+?)(?: *(?:[xX*]|×) *(.+))?");
+    std::smatch match;
+    if (!std::regex_match(text, match, form)) fail("'{}' is not a size such as 2048 or 2048x1024", text);
+    const auto side = [&](size_t i) { return static_cast<int>(parse_number(match[i], 1, Sizing::max_side, true)); };
+    return {side(1), match[2].matched ? side(2) : 0};
+}
+
+template <class Member, class Value>
+Change setting(Member member, Value value) {
+    return [=](Choices& choices) { choices.settings.*member = value; };
+}
+
+struct ChoiceOption {
+    std::string name, type, help;
+    std::function<Change(const std::string&)> parse;
+};
+
+template <Named E>
+ChoiceOption optional_choice(const char* name, std::optional<E> Settings::*member, const char* automatic,
+                             const char* help) {
+    return {name, automatic + ("|" + all_names<E>()), help,
+            [=](const std::string& text) { return setting(member, unless<E>(text, automatic)); }};
+}
+
+Change parse_scale(const std::string& text) {
+    const bool as_in_names = text.size() > 1 && lower_case(text).ends_with('x');
+    const double scale = parse_number(text.substr(0, text.size() - as_in_names), 1, Sizing::max_scale, false);
+    return [=](Choices& choices) { choices.settings.sizing.scale = scale; };
+}
+
+Change parse_format(const std::string& text) {
+    const std::string extension = text == "auto" ? "" : "." + lower_case(text.substr(text.starts_with('.') ? 1 : 0));
+    if (!extension.empty()) writable_format("*" + extension);
+    return [=](Choices& choices) { choices.extension = extension; };
+}
+
+Change parse_model(const std::string& text) {
+    // Loaded once, when a file first needs it.
+    return [text, model = std::make_shared<std::shared_ptr<const NamedModel>>()](Choices& choices) {
+        if (!*model && text != "auto") *model = named_model(text);
+        choices.settings.model = *model;
+        choices.settings.filter.reset();
+    };
+}
+
+Change parse_edges(const std::string& text) {
+    const size_t comma = text.find(',');
+    return [x = unless<Edge>(text.substr(0, comma), "auto"),
+            y = unless<Edge>(text.substr(comma + 1), "auto")](Choices& choices) {
+        choices.settings.edge_x = x;
+        choices.settings.edge_y = y;
+    };
+}
+
+// Where one changes what another does, the later one wins.
+std::vector<ChoiceOption> choice_options() {
+    using Text = const std::string&;
+    return {
+        {"scale", "X", "How much larger, from 1 to 16 (default: 2)", parse_scale},
+        {"size", "N|WxH", "Bring the longer side to N, or the size to WxH; with --scale, the smaller result holds",
+         [](Text text) -> Change {
+             const std::optional<Size> size = text == "auto" ? std::nullopt : std::optional(parse_size(text));
+             return [=](Choices& choices) { choices.settings.sizing.size = size; };
+         }},
+        {"format", writable_extensions(), "Convert to this format", parse_format},
+        {"model", "NAME|FILE", "A model from 'texup models', or a model file (default: the one that suits the texture)",
+         parse_model},
+        optional_choice("filter", &Settings::filter, "neural", "The network, or a classic filter (default: neural)"),
+        optional_choice("kind", &Settings::kind, "auto", "What the texture holds (default: auto)"),
+        {"edge", "auto|" + all_names<Edge>(),
+         "What lies beyond the border; X,Y gives one for each axis (default: auto)", parse_edges},
+        optional_choice("alpha", &Settings::alpha, "auto",
+                        "Whether alpha cuts the colour out, or is a channel like the others (default: auto)"),
+        {"key", "COLOR", "A colour that stands for transparent: ff00ff, 255,0,255 or magenta",
+         [](Text text) { return setting(&Settings::key, parse_key(text)); }}};
+}
+
 }  // namespace
 
-void add_settings(CLI::App& app, Settings& settings, std::string& model) {
-    app.add_option("--model", model,
-                   "A model from 'texup models', or a model file (default: the one that suits the texture)")
-        ->type_name("NAME|FILE");
-    add_optional(app, "--filter", settings.filter, "neural", "The network, or a classic filter (default: neural)");
-    add_optional(app, "--kind", settings.kind, "auto", "What the texture holds (default: auto)");
-    add_parsed(app, "--edge", "auto|" + all_names<Edge>(),
-               "What lies beyond the border; X,Y gives one for each axis (default: auto)",
-               [&](const std::string& text) {
-                   const size_t comma = text.find(',');
-                   settings.edge_x = unless<Edge>(text.substr(0, comma), "auto");
-                   settings.edge_y = unless<Edge>(text.substr(comma + 1), "auto");
-               })
-        ->join(',');
-    add_optional(app, "--alpha", settings.alpha, "auto",
-                 "Whether alpha cuts the colour out, or is a channel like the others (default: auto)");
-    add_parsed(app, "--key", "COLOR", "A colour that stands for transparent: ff00ff, 255,0,255 or magenta",
-               [&](const std::string& text) { settings.key = parse_key(text); })
-        ->join(',');
+void add_choices(CLI::App& app, std::vector<Change>& changes) {
+    for (const ChoiceOption& option : choice_options()) {
+        CLI::Option* added =
+            add_parsed(app, "--" + option.name, option.type, option.help,
+                       [&changes, parse = option.parse](const std::string& text) { changes.push_back(parse(text)); });
+        // A configuration file splits a value at its commas.
+        if (option.name == "edge" || option.name == "key") added->join(',');
+    }
 }
 
 Rule rule_from(const ConfigFile::Section& section) {
     Rule rule{Glob(section.glob)};
-    std::string model;
     CLI::App options;
-    add_settings(options, rule.settings, model);
-    options.add_option_function<bool>("--skip", [&](bool skip) { rule.skip = skip; });
+    add_choices(options, rule.changes);
+    options.add_option_function<bool>(
+        "--skip", [&](bool skip) { rule.changes.emplace_back([skip](Choices& choices) { choices.skip = skip; }); });
     std::vector<std::string> arguments;
     for (const CLI::ConfigItem& item : section.items)
         arguments.push_back("--" + item.name + "=" + CLI::detail::join(item.inputs));
@@ -77,7 +140,8 @@ Rule rule_from(const ConfigFile::Section& section) {
     } catch (const std::runtime_error& error) {
         fail<UsageError>("--config, section [{}]: {}", section.glob, error.what());
     }
-    if (!model.empty()) rule.settings.model = named_model(model);
+    Choices trial;  // a wrong model is an error even if no file matches
+    for (const Change& change : rule.changes) change(trial);
     return rule;
 }
 

@@ -6,8 +6,9 @@
 
 namespace texup::cli {
 
-// The options that say how a texture is treated. `model` gets the name, to load once the usage is known to be right.
-void add_settings(CLI::App& app, Settings& settings, std::string& model);
+// The options that may differ from file to file. They add to `changes`, to be made once the usage is known to be right.
+using Change = std::function<void(Choices&)>;
+void add_choices(CLI::App& app, std::vector<Change>& changes);
 
 // A glob's section takes the same options, and `skip`.
 Rule rule_from(const ConfigFile::Section& section);

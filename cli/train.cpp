@@ -24,8 +24,8 @@ std::vector<Path> files_in(const std::vector<Path>& inputs) {
 }
 
 void train_temporal(TrainOptions& options, const CLI::App& command) {
-    for (const char* name :
-         {"--form", "--window", "--blocks", "--base", "--loss", "--perceptual", "--grid", "--reduce", "--gain", "--scale", "--knee", "--lead", "--start"}) {
+    for (const char* name : {"--form", "--window", "--blocks", "--base", "--loss", "--perceptual", "--grid", "--reduce",
+                             "--gain", "--scale", "--knee", "--lead", "--start"}) {
         if (command.count(name) > 0) fail<UsageError>("{} is not for --recipe temporal", name);
     }
     std::vector<Path> sequences, textures;
@@ -75,7 +75,8 @@ void add_shape(CLI::App& app, Shape& shape, CLI::Option* from, CLI::Option* star
          {add_choice<Form>(app, "--form", shape.form, "The network's form"),
           add_number(app, "--window", shape.window, 1, max_window, "Side of the neighbourhood that it sees; odd"),
           add_number(app, "--width", shape.width, 1, 1024, "Features in each layer"),
-          add_number(app, "--blocks", shape.blocks, 0, 16, "Residual blocks: of two layers, or of one in the deep form"),
+          add_number(app, "--blocks", shape.blocks, 0, 16,
+                     "Residual blocks: of two layers, or of one in the deep form"),
           add_choice<Base>(app, "--base", shape.base, "The enlargement that its output is added to")}) {
         option->excludes(from)->excludes(start);
     }

@@ -12,7 +12,7 @@ namespace {
 
 struct UpscaleOptions {
     Request request;
-    std::string model;
+    std::vector<Change> changes;
     Path list;
     bool gpu = false, json = false, quiet = false, verbose = false;
 };
@@ -35,31 +35,47 @@ std::vector<Path> read_list(const Path& list) {
 
 std::string line_for(const Job& job, const Outcome& outcome, bool dry_run) {
     std::string files = job.input.string() + " -> " + job.output.string();
-    if (outcome.status != Status::upscaled)
-        return files + (outcome.status == Status::copied ? " (copy)" : " (up to date)");
-    if (!dry_run) return files;
-    return fmt::format("{} ({}x{}, {}, {}, {})", files, outcome.width, outcome.height, outcome.kind, outcome.edge,
-                       outcome.method);
+    if (outcome.status == Status::current) return files + " (up to date)";
+    const std::string sizes = fmt::format("{}x{} to {}x{}", outcome.before.width, outcome.before.height,
+                                          outcome.after.width, outcome.after.height);
+    if (outcome.status == Status::copied)
+        return files + (dry_run && outcome.before.width > 0 ? " (" + sizes + ", copy)" : " (copy)");
+    return dry_run ? fmt::format("{} ({}, {}, {}, {})", files, sizes, outcome.kind, outcome.edge, outcome.method)
+                   : files;
 }
 
 std::string summary_of(const Plan& plan, const std::vector<Outcome>& outcomes, bool dry_run) {
     const auto count = [&](Status status) { return std::ranges::count(outcomes, status, &Outcome::status); };
     return fmt::format("{} {}, {} {}, {} up to date, {} passed over, {} failed", count(Status::upscaled),
                        dry_run ? "to upscale" : "upscaled", count(Status::copied), dry_run ? "to copy" : "copied",
-                       count(Status::current), plan.passed_over + plan.earlier_outputs.size(), count(Status::failed));
+                       count(Status::current), passed_over(plan, outcomes), count(Status::failed));
+}
+
+// Returns whether a picture goes to standard output.
+bool attach_streams(const Plan& plan, Request& request) {
+    request.input_stream = &std::cin;
+    request.output_stream = &std::cout;
+    const Job* job = plan.jobs.size() == 1 ? plan.jobs.data() : nullptr;
+    const bool pipes_out = job && is_stream(job->output) && !request.dry_run;
+    if (pipes_out && is_terminal(Stream::output))
+        fail<UsageError>("a picture is not written to a terminal; redirect standard output, or name a file with -o");
+    if (job && is_stream(job->input) && is_terminal(Stream::input))
+        fail<UsageError>("a picture is not read from a terminal; redirect standard input, or name a file");
+    return pipes_out;
 }
 
 ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     Request& request = options.request;
     if (request.inputs.empty() && options.list.empty())
         fail<UsageError>("name a file or a folder to upscale; --help shows examples");
-    if (!options.model.empty()) request.settings.model = named_model(options.model);
-    if (options.gpu) request.settings.gpu = about("--device gpu", [] { return std::make_shared<Gpu>(); });
+    for (const Change& change : options.changes) change(request.choices);
+    if (options.gpu) request.choices.settings.gpu = about("--device gpu", [] { return std::make_shared<Gpu>(); });
     if (!options.list.empty()) request.listed = read_list(options.list);
     for (const ConfigFile::Section& section : config.globs()) request.rules.push_back(rule_from(section));
     const Plan plan = make_plan(request);
-    // Standard output is the JSON document's alone.
-    const auto say = options.json ? print_message : print_line;
+    const bool pipes_out = attach_streams(plan, request);
+    // Standard output is the picture's alone, or the JSON document's.
+    const auto say = options.json || pipes_out ? print_message : print_line;
     const bool chatty = !options.quiet && (!options.json || options.verbose);
     for (const Path& path : plan.earlier_outputs) {
         if (chatty) say(path.string() + ": passed over: it is the output of another input");
@@ -69,7 +85,8 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
         const bool listed =
             options.verbose || request.dry_run || (!progress.shows() && outcome.status != Status::current);
         if (listed || !outcome.notes.empty()) progress.clear();
-        if (chatty && listed && outcome.status != Status::failed) say(line_for(job, outcome, request.dry_run));
+        if (chatty && listed && outcome.status != Status::failed && outcome.status != Status::passed_over)
+            say(line_for(job, outcome, request.dry_run));
         for (const std::string& reason : outcome.reasons) {
             if (chatty && options.verbose) say("  " + reason);
         }
@@ -84,7 +101,7 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     });
     for (size_t i = 0; request.dry_run && i < outcomes.size(); ++i) tell(plan.jobs[i], outcomes[i]);
     progress.clear();
-    if (options.json) std::cout << to_json(plan, outcomes, request.dry_run);
+    if (options.json) (pipes_out ? std::cerr : std::cout) << to_json(plan, outcomes, request.dry_run);
     if (chatty && (outcomes.size() != 1 || !plan.jobs[0].folder.empty()))
         say(summary_of(plan, outcomes, request.dry_run));
     // With references, a bad input fails four jobs in the same words.
@@ -97,11 +114,6 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
 
 void add_format_options(CLI::App& app, Request& request) {
     WriteOptions& write = request.write;
-    add_parsed(app, "--format", "png|jpg|tga|bmp|webp|dds|tif|exr|hdr", "Convert to this format",
-               [&](const std::string& text) {
-                   request.extension = "." + lower_case(text.substr(text.starts_with('.') ? 1 : 0));
-                   writable_format("*" + request.extension);
-               });
     add_parsed(app, "--depth", "8|16|half|float", "Convert to this depth", [&](const std::string& text) {
         if (text != "8" && text != "16" && text != "half" && text != "float")
             fail("'{}' is not one of 8|16|half|float", text);
@@ -115,6 +127,7 @@ void add_format_options(CLI::App& app, Request& request) {
                });
     add_parsed(app, "--quality", "N", "Of JPEG and lossy WebP, from 1 to 100 (default: 95)",
                [&](const std::string& text) { write.quality = static_cast<int>(parse_number(text, 1, 100, true)); });
+    add_choice<Mips>(app, "--mips", write.mips, "Whether DDS, TIFF and EXR get mips (default: keep, as the source)");
     app.add_flag("--keep-palette", write.keep_palette, "Keep an indexed file indexed, on its own palette");
     add_repeated(app, "--drop", all_names<Loss>(), "Accept this loss in a conversion", true,
                  [&](const std::string& text) { write.losses.insert(from_name<Loss>(text)); });
@@ -127,7 +140,8 @@ void add_folder_options(CLI::App& app, UpscaleOptions& options) {
     app.add_flag("--copy-other", request.copy_other, "Copy the files that are not textures");
     add_number(app, "--max-size", request.max_size, 1, 1 << 30,
                "Copy textures with a side of N or more, as they are large enough");
-    add_number(app, "--max-side", request.max_side, 1, 1 << 20, "Refuse inputs with a longer side (default: 32768)");
+    add_number(app, "--max-side", process_context().max_side, 1, 1 << 20,
+               "Refuse inputs with a longer side (default: 32768)");
     add_path(app, "--files-from", options.list, "FILE",
              "Do only the files listed in FILE, one on a line; - is standard input");
     add_parsed(app, "--shard", "K/N", "Do part K of N, from 1", [&](const std::string& text) {
@@ -145,14 +159,10 @@ Command add_upscale(CLI::App& app, const ConfigFile& config) {
     const auto options = std::make_shared<UpscaleOptions>();
     Request& request = options->request;
     CLI::App& command = *app.add_subcommand("upscale", "Enlarge textures, or folders of them");
-    add_paths(command, "IN", request.inputs, "Files and folders");
+    add_paths(command, "IN", request.inputs, "Files and folders; - is standard input");
     add_path(command, "-o,--output", request.output, "PATH",
-             "A file, whose extension picks the format, or a folder, where names are kept");
-    add_parsed(command, "--scale", "2|4|8", "How much larger (default: 2)", [&](const std::string& text) {
-        if (text != "2" && text != "4" && text != "8") fail("'{}' is not one of 2|4|8", text);
-        request.settings.scale = std::stoi(text);
-    });
-    add_settings(command, request.settings, options->model);
+             "A file, whose extension picks the format, or a folder, where names are kept; - is standard output");
+    add_choices(command, options->changes);
     command.add_flag("--references", request.references, "Also write bilinear, bicubic and Lanczos enlargements");
     add_overwrite(command, request.existing, "Replace existing files");
     add_format_options(command, request);
@@ -170,6 +180,7 @@ Command add_upscale(CLI::App& app, const ConfigFile& config) {
   texup upscale rock.png                     writes rock_2x.png
   texup upscale rock.png --references        and rock_2x.bicubic.png and so on
   texup upscale rock.png --scale 4 -o big.tga
+  texup upscale assets --scale 4 --size 2048  four times, but at most 2048
   texup upscale rock.png -o rock.dds --dds-format bc7
   texup upscale assets -o assets_2x          mirrors a folder; run again to update
   texup upscale assets --config texup.toml   takes options from a file)");

@@ -10,10 +10,7 @@ add_custom_command(
     DEPENDS texup)
 add_custom_target(texup_manual ALL DEPENDS ${generated}/texup.1)
 
-file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${module_folder})
-set_target_properties(texup PROPERTIES INSTALL_RPATH "$ORIGIN/${to_modules}")
 install(TARGETS texup)
-install(TARGETS texup-oiio LIBRARY DESTINATION ${module_folder})
 install(PROGRAMS tools/texup-make-lpips TYPE BIN)
 install(FILES ${generated}/texup.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/texup DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -64,6 +64,29 @@ void check_free(const Path& path, Existing existing) {
     if (existing == Existing::keep) fail_as_taken();
 }
 
+void Sink::write(ByteView bytes) {
+    if (!stream().write(text_of(bytes).data(), std::ssize(bytes))) fail_with_errno("write");
+}
+
+void MemorySink::write_by_name(const std::function<void(const Path&)>& write) {
+    const ScratchFolder folder;
+    write(folder.path() / "output");
+    Sink::write(read_file(folder.path() / "output"));
+}
+
+ScratchFolder::ScratchFolder() {
+    std::random_device random;
+    do {
+        path_ = fs::temp_directory_path() / fmt::format("texup-{:08x}{:08x}", random(), random());
+    } while (!fs::create_directory(path_));
+    fs::permissions(path_, fs::perms::owner_all);
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
 NewFile::NewFile(Path path, Existing existing) : path_(std::move(path)), existing_(existing) {
     check_free(path_, existing_);
     std::error_code problem;
@@ -85,10 +108,6 @@ NewFile::~NewFile() {
     stream_.close();
     std::error_code ignored;
     fs::remove(temporary_, ignored);
-}
-
-void NewFile::write(ByteView bytes) {
-    if (!stream_.write(text_of(bytes).data(), std::ssize(bytes))) fail_with_errno("write");
 }
 
 const Path& NewFile::close() {

@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <functional>
+#include <optional>
 #include <span>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,18 +38,56 @@ enum class Existing { keep, replace };
 // Fails if `path` is taken and must be kept, so that a caller can find out before it does the work.
 void check_free(const Path& path, Existing existing);
 
-// A file that gets its name only when it is whole. Without commit(), nothing is left behind.
-class NewFile {
+// Where a writer's bytes go.
+class Sink {
 public:
-    NewFile(Path path, Existing existing);
-    NewFile(const NewFile&) = delete;
-    NewFile& operator=(const NewFile&) = delete;
-    ~NewFile();
+    Sink() = default;
+    Sink(const Sink&) = delete;
+    Sink& operator=(const Sink&) = delete;
+    virtual ~Sink() = default;
 
     void write(ByteView bytes);
 
-    // For writers that seek. A failure that they leave in it is reported by close().
-    std::fstream& stream() { return stream_; }
+    // For writers that seek.
+    virtual std::iostream& stream() = 0;
+
+    // For libraries that write to nothing but a file of their own opening: `write` gets its path.
+    virtual void write_by_name(const std::function<void(const Path&)>& write) = 0;
+};
+
+class MemorySink : public Sink {
+public:
+    std::iostream& stream() override { return stream_; }
+    void write_by_name(const std::function<void(const Path&)>& write) override;
+    ByteView bytes() const { return bytes_of(stream_.view()); }
+
+private:
+    std::stringstream stream_;
+};
+
+// A new folder that only this user can enter. It goes, with all that is in it, when this does.
+class ScratchFolder {
+public:
+    ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+    ~ScratchFolder();
+
+    const Path& path() const { return path_; }
+
+private:
+    Path path_;
+};
+
+// A file that gets its name only when it is whole. Without commit(), nothing is left behind.
+class NewFile : public Sink {
+public:
+    NewFile(Path path, Existing existing);
+    ~NewFile() override;
+
+    // A failure that a writer leaves in it is reported by close().
+    std::iostream& stream() override { return stream_; }
+    void write_by_name(const std::function<void(const Path&)>& write) override { write(close()); }
 
     // Ends the writing, and tells where the bytes lie until commit().
     const Path& close();

@@ -1,7 +1,5 @@
 #include "base/parallel.hpp"
 
-#include <omp.h>
-
 #include <atomic>
 #include <exception>
 
@@ -10,8 +8,6 @@
 namespace texup {
 namespace {
 
-std::atomic<bool> stop_requested = false;
-
 // No exception may leave an OpenMP region.
 class FirstFailure {
 public:
@@ -19,7 +15,8 @@ public:
     void attempt(Step step) {
         if (failed_) return;
         try {
-            if (stop_requested) throw Interrupted{};
+            const ContextScope scope(context_);
+            check_stop();
             step();
         } catch (...) {
             if (!failed_.exchange(true)) failure_ = std::current_exception();
@@ -31,21 +28,16 @@ public:
     }
 
 private:
+    const Context& context_ = current_context();
     std::atomic<bool> failed_ = false;
     std::exception_ptr failure_;
 };
 
 }  // namespace
 
-void request_stop() { stop_requested = true; }
-
-void set_thread_count(int threads) { omp_set_num_threads(threads); }
-
-int thread_count() { return omp_get_max_threads(); }
-
 void parallel_for(int count, const std::function<void(int)>& work) {
     FirstFailure failure;
-#pragma omp parallel for schedule(dynamic) if (count > 1)
+#pragma omp parallel for schedule(dynamic) num_threads(thread_count()) if (count > 1)
     for (int i = 0; i < count; ++i) failure.attempt([&] { work(i); });
     failure.rethrow();
 }
@@ -54,7 +46,7 @@ void parallel_in_order(int count, const std::function<std::function<void()>(int)
     FirstFailure failure;
     // Not OpenMP's `ordered`, which spins on a core that the writing step's own threads could use.
     std::atomic<int> turn = 0;
-#pragma omp parallel for schedule(monotonic : dynamic) if (count > 1)
+#pragma omp parallel for schedule(monotonic : dynamic) num_threads(thread_count()) if (count > 1)
     for (int i = 0; i < count; ++i) {
         std::function<void()> last_step;
         failure.attempt([&] { last_step = work(i); });

@@ -2,15 +2,11 @@
 
 #include <functional>
 
+#include "base/context.hpp"
+
 namespace texup {
 
-// Makes every loop below throw Interrupted at its next step. Safe in a signal handler.
-void request_stop();
-
-void set_thread_count(int threads);
-int thread_count();
-
-// Runs work(0) to work(count - 1) on the OpenMP threads. The first exception stops the rest and is rethrown.
+// Runs work(0) to work(count - 1) on the context's threads. The first exception stops the rest and is rethrown.
 // A call from inside another runs on the caller's thread.
 void parallel_for(int count, const std::function<void(int)>& work);
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cmath>
 #include <csignal>
 #include <fstream>
 #include <system_error>
-#include <thread>
 
 #include "base/error.hpp"
 
@@ -18,7 +18,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <sched.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -27,6 +26,17 @@
 
 namespace texup {
 namespace fs = std::filesystem;
+namespace {
+
+// The system's own search would also take a module from the working folder, or from another release.
+fs::path module_path(const fs::path& program, const std::string& name) {
+    const char* named = std::getenv("TEXUP_MODULES");
+    const fs::path folder = program.parent_path(), installed = (folder / TEXUP_MODULE_FOLDER / name).lexically_normal();
+    if (named && *named != 0 && exists(fs::absolute(named) / name)) return fs::absolute(named) / name;
+    return exists(folder / name) ? folder / name : installed;
+}
+
+}  // namespace
 
 #ifdef _WIN32
 
@@ -54,13 +64,16 @@ std::string file_stamp(const fs::path& path) {
 }
 
 void* module_symbol(const std::string& module, const char* symbol) {
-    HMODULE library = LoadLibraryA((module + ".dll").c_str());
+    std::wstring program(32768, 0);
+    program.resize(GetModuleFileNameW(nullptr, program.data(), static_cast<DWORD>(program.size())));
+    HMODULE library =
+        LoadLibraryExW(module_path(program, module + ".dll").c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
     FARPROC address = library ? GetProcAddress(library, symbol) : nullptr;
     if (!address) fail("{}.dll: {}", module, std::system_category().message(static_cast<int>(GetLastError())));
     return reinterpret_cast<void*>(address);
 }
 
-int usable_cpus() { return static_cast<int>(std::max(1U, std::thread::hardware_concurrency())); }
+int cpu_quota() { return INT_MAX; }
 
 uint64_t usable_memory() {
     MEMORYSTATUSEX status{};
@@ -71,7 +84,7 @@ uint64_t usable_memory() {
 
 void prefer_huge_pages(void*, size_t) {}
 
-bool stderr_is_terminal() { return _isatty(2) != 0; }
+bool is_terminal(Stream stream) { return _isatty(static_cast<int>(stream)) != 0; }
 
 void prepare_process() {}
 
@@ -124,18 +137,14 @@ std::string file_stamp(const fs::path& path) {
 }
 
 void* module_symbol(const std::string& module, const char* symbol) {
-    void* library = dlopen(("lib" + module + ".so").c_str(), RTLD_LAZY);
+    void* library = dlopen(module_path(fs::read_symlink("/proc/self/exe"), "lib" + module + ".so").c_str(), RTLD_LAZY);
     void* address = library ? dlsym(library, symbol) : nullptr;
     if (!address) fail("{}", dlerror());
     return address;
 }
 
-int usable_cpus() {
-    cpu_set_t allowed;
-    const int cpus = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-                         ? CPU_COUNT(&allowed)
-                         : static_cast<int>(std::thread::hardware_concurrency());
-    return static_cast<int>(std::ceil(tightest_limit(std::max(cpus, 1), "cpu", [](const fs::path& group, bool v2) {
+int cpu_quota() {
+    return static_cast<int>(std::ceil(tightest_limit(INT_MAX, "cpu", [](const fs::path& group, bool v2) {
         double quota = 0, period = 1;
         if (v2) {
             std::ifstream(group / "cpu.max") >> quota >> period;
@@ -161,7 +170,7 @@ void prefer_huge_pages(void* memory, size_t bytes) {
     if (std::align(huge_page, huge_page, memory, bytes)) madvise(memory, bytes, MADV_HUGEPAGE);
 }
 
-bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
+bool is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) != 0; }
 
 void prepare_process() {
     std::signal(SIGXFSZ, SIG_IGN);

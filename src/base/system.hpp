@@ -19,17 +19,19 @@ FileClaim claim_file(const std::filesystem::path& path);
 // Text that changes whenever the file may have. Empty if there is no such file.
 std::string file_stamp(const std::filesystem::path& path);
 
-// Loads a shared library that lies beside the program or in its private folder, and finds a symbol in it.
+// Loads a module by its full path, and finds a symbol in it. It lies in the folder that TEXUP_MODULES names, beside the
+// program, or in the program's private folder.
 void* module_symbol(const std::string& module, const char* symbol);
 
 // What this process may use, within its container's limits.
-int usable_cpus();
+int cpu_quota();
 uint64_t usable_memory();
 
 // A hint for a large block that is not yet touched, and will be read along many rows at once.
 void prefer_huge_pages(void* memory, size_t bytes);
 
-bool stderr_is_terminal();
+enum class Stream { input, output, error };
+bool is_terminal(Stream stream);
 
 // Makes a write past a file size limit fail like any other, where it would end the process. Also has the allocator
 // keep freed tiles for the next, where it would return them to the system and fault them in again.

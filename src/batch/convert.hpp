@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/output.hpp"
+#include "io/codec.hpp"
 #include "texture/treatment.hpp"
 
 namespace texup {
@@ -8,19 +8,21 @@ namespace texup {
 // One file on its way from a document to an enlarged one. Constructing it makes every choice and every refusal.
 class Conversion {
 public:
-    Conversion(Document source, Format format, const Settings& settings, WriteOptions options);
+    // `source` must outlive it.
+    Conversion(const Document& source, Format format, const Settings& settings, WriteOptions options);
 
     const Document& source() const { return source_; }
 
     // Of the first part.
     const Treatment& treatment() const { return treatments_[0]; }
 
+    bool changes_size() const;
     std::vector<std::string> notes() const;
 
-    void write(NewFile& file) const;
+    void write(Sink& sink) const;
 
 private:
-    Document source_;
+    const Document& source_;
     Format format_;
     WriteOptions options_;
     std::vector<Layout> targets_;

@@ -14,7 +14,7 @@ std::string options_hash(const Job& job, const Request& request) {
     if (job.copy) return hash_of(bytes_of("copy"));
     const Settings& settings = job.settings;
     const WriteOptions& write = request.write;
-    std::string text = fmt::format("scale={}", settings.scale);
+    std::string text = "size=" + settings.sizing.mark();
     const auto add = [&](const char* name, bool is_set, const auto& value) {
         text += is_set ? fmt::format(" {}={}", name, value) : "";
     };
@@ -24,8 +24,8 @@ std::string options_hash(const Job& job, const Request& request) {
     add("name", true, job.input.filename().string());
     add("model", !settings.filter,
         settings.filter  ? ""
-        : settings.model ? settings.model->hash
-                         : default_models_hash());
+        : settings.model ? settings.model->hash()
+                         : shipped_models_hash());
     add("device", settings.gpu != nullptr, "gpu");
     add_choice("filter", settings.filter);
     add_choice("kind", settings.kind);
@@ -37,6 +37,11 @@ std::string options_hash(const Job& job, const Request& request) {
     add("quality", write.quality.has_value(), write.quality.value_or(0));
     add("keep-palette", write.keep_palette, 1);
     add("dds-format", !write.dds_format.empty(), write.dds_format);
+    add("mips", write.mips != Mips::keep, name_of(write.mips));
+    add("anchor", settings.anchor.has_value(), settings.anchor.value_or(0));
+    const Compression stated = settings.compression.value_or(Compression{});
+    add("denoise", settings.compression.has_value(),
+        fmt::format("{} {} {}", stated.jpeg, stated.halved_chroma, stated.blocks));
     add("max-size", request.max_size != INT32_MAX, request.max_size);
     return hash_of(bytes_of(text));
 }

@@ -2,10 +2,17 @@
 
 #include <regex>
 
-#include "io/format.hpp"
+#include "base/names.hpp"
+#include "io/codec.hpp"
 #include "texture/naming.hpp"
 
 namespace texup {
+
+namespace {
+
+bool is_read_only(const Path& name) { return format_named_by(name) && !format_named_by(name)->is_writable(); }
+
+}  // namespace
 
 Path marked(const Path& name, const std::string& mark) {
     std::string stem = name.stem().string();
@@ -15,7 +22,9 @@ Path marked(const Path& name, const std::string& mark) {
 
 Path writable_name(const Path& name, const Path& input, const std::string& extension) {
     if (!extension.empty()) return Path(name).replace_extension(extension);
-    if (format_named_by(name) != Format::psd) return name;
+    if (!is_read_only(name)) return name;
+    if (format_named_by(name)->is_guest)
+        return Path(name) += lower_case(name.extension().string()) == ".pfm" ? ".exr" : ".png";
     constexpr size_t depth_offset = 23;
     std::array<char, depth_offset + 1> header{};
     if (std::error_code reported_later; is_regular_file(input, reported_later))
@@ -23,12 +32,17 @@ Path writable_name(const Path& name, const Path& input, const std::string& exten
     return Path(name) += header[depth_offset] == 32 ? ".exr" : ".png";
 }
 
-std::pair<Path, bool> unmarked(const Path& path) {
-    static const std::regex mark(R"(_[248]x(\.(bilinear|bicubic|lanczos))?$)");
-    const std::string stem = (format_named_by(path.stem()) == Format::psd ? path.stem() : path).stem().string(),
-                      tile = udim_suffix(stem);
-    const std::string bare = std::regex_replace(stem.substr(0, stem.size() - tile.size()), mark, "") + tile;
-    return {path.parent_path() / bare, bare != stem};
+std::pair<Path, bool> unmarked(const Path& path, const std::set<std::string>& marks) {
+    static const std::regex reference(R"(\.(bilinear|bicubic|lanczos)$)");
+    const std::string stem = (is_read_only(path.stem()) ? path.stem() : path).stem().string(), tile = udim_suffix(stem);
+    const std::string marked = std::regex_replace(stem.substr(0, stem.size() - tile.size()), reference, "");
+    std::set<std::string> known{"_2x", "_4x", "_8x"};
+    known.insert(marks.begin(), marks.end());
+    for (const std::string& mark : known) {
+        if (marked.ends_with(mark))
+            return {path.parent_path() / (marked.substr(0, marked.size() - mark.size()) + tile), true};
+    }
+    return {path.parent_path() / stem, false};
 }
 
 }  // namespace texup

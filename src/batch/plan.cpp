@@ -34,9 +34,10 @@ private:
 
 class Planner {
 public:
-    explicit Planner(const Request& request) : request_(request), mark_(fmt::format("_{}x", request.settings.scale)) {}
+    explicit Planner(const Request& request) : request_(request), mark_(request.choices.settings.sizing.mark()) {}
 
     Plan run() {
+        if (is_stream(request_.output) || std::ranges::any_of(request_.inputs, is_stream)) return with_streams();
         const bool to_file = output_is_a_file();
         std::vector<Path> files, folders;
         for (const Path& input : request_.inputs) (is_folder(input) ? folders : files).push_back(input);
@@ -54,6 +55,19 @@ public:
     }
 
 private:
+    Plan with_streams() {
+        if (request_.inputs.size() != 1 || request_.listed || is_folder(request_.inputs[0]) || request_.references)
+            fail<UsageError>("standard input and output take one picture; name a file that is called - as ./-");
+        const Path &input = request_.inputs[0], output = request_.output.empty() ? "-" : request_.output;
+        if (!is_stream(output) && !output_is_a_file())
+            fail<UsageError>("{}: standard input has no name to keep; name a file, such as big.png, or -",
+                             output.string());
+        const Choices choices = choices_for(is_stream(input) ? output.filename() : input.lexically_normal());
+        const Format format = format_named_by(is_stream(output) ? Path("*" + choices.extension) : output);
+        plan_.jobs.push_back({input, output, {}, {}, false, choices.settings, "", format});
+        return std::move(plan_);
+    }
+
     bool output_is_a_file() const {
         const Path& output = request_.output;
         if (!output.has_filename() || !output.has_extension() || is_folder(output)) return false;
@@ -63,8 +77,8 @@ private:
         if (!one_file) return false;
         if (!format_named_by(output))
             fail<UsageError>("{}: unknown extension; end the name in / if it is a folder", output.string());
-        if (writable_format(output) !=
-            format_named_by(request_.extension.empty() ? output : Path("x" + request_.extension)))
+        const std::string& extension = request_.choices.extension;
+        if (writable_format(output) != format_named_by(extension.empty() ? output : Path("*" + extension)))
             fail<UsageError>("{}: --format names another format", output.string());
         return true;
     }
@@ -90,7 +104,7 @@ private:
         if (!entry.error.empty() && !any_matches(request_.exclude, entry.relative)) {
             plan_.jobs.push_back({entry.path, {}, {}, {}, false, {}, entry.error});
         } else if (entry.is_texture()) {
-            add(entry, output, writable_name(entry.relative, entry.path, request_.extension), true);
+            add(entry, output, writable_name(entry.relative, entry.path, choices_for(entry.relative).extension), true);
         } else if (std::error_code other;
                    request_.copy_other && is_wanted(entry.relative) && fs::is_regular_file(entry.path, other)) {
             plan_.jobs.push_back({entry.path, output / entry.relative, output, entry.relative, true});
@@ -122,47 +136,47 @@ private:
     }
 
     void add_files(const std::vector<Path>& files) {
-        // What a --dds-format is for, if a file is named with it.
-        const std::string extension =
-            request_.extension.empty() && !request_.write.dds_format.empty() ? ".dds" : request_.extension;
+        const auto relative = [](const Path& file) {
+            return file.is_relative() ? file.lexically_normal() : file.filename();
+        };
+        const auto output_name = [&](const Path& name, const Path& file) {
+            const std::string extension = choices_for(relative(file)).extension;
+            // What a --dds-format is for, if a file is named with it.
+            return writable_name(name, file,
+                                 extension.empty() && !request_.write.dds_format.empty() ? ".dds" : extension);
+        };
+        std::set<std::string> marks;
         std::set<std::pair<Path, Path>> originals;
         for (const Path& file : files) {
-            for (const Path& name : {file, writable_name(file, file, extension)})
+            for (const Path& name : {file, output_name(file, file)})
                 originals.emplace(Path(file).replace_extension(), name.extension());
+            marks.insert(choices_for(relative(file)).settings.sizing.mark());
         }
         for (const Path& file : files) {
             const bool beside = request_.output.empty();
-            if (const auto [original, has_mark] = unmarked(file);
+            if (const auto [original, has_mark] = unmarked(file, marks);
                 beside && has_mark && originals.contains({original, file.extension()})) {
                 plan_.earlier_outputs.push_back(file);
                 continue;
             }
-            const Path name = writable_name(beside ? marked(file.filename(), mark_) : file.filename(), file, extension);
-            add({file, file.is_relative() ? file.lexically_normal() : file.filename(), ""},
-                beside ? file.parent_path() : request_.output, name, false);
+            const std::string mark = beside ? choices_for(relative(file)).settings.sizing.mark() : "";
+            add({file, relative(file), ""}, beside ? file.parent_path() : request_.output,
+                output_name(marked(file.filename(), mark), file), false);
         }
     }
 
     bool is_wanted(const Path& relative) const {
-        bool skip = false;
-        for (const Rule& rule : request_.rules) skip = rule.glob.matches(relative) ? rule.skip.value_or(skip) : skip;
-        return !skip && !any_matches(request_.exclude, relative) &&
+        return !choices_for(relative).skip && !any_matches(request_.exclude, relative) &&
                (request_.include.empty() || any_matches(request_.include, relative));
     }
 
-    Settings settings_for(const Path& relative) const {
-        Settings settings = request_.settings;
+    Choices choices_for(const Path& relative) const {
+        Choices choices = request_.choices;
         for (const Rule& rule : request_.rules) {
             if (!rule.glob.matches(relative)) continue;
-            const auto take = [&](auto member) {
-                settings.*member = rule.settings.*member ? rule.settings.*member : settings.*member;
-            };
-            if (rule.settings.model) settings.filter.reset();
-            std::apply([&](auto... members) { (take(members), ...); },
-                       std::tuple{&Settings::filter, &Settings::model, &Settings::kind, &Settings::edge_x,
-                                  &Settings::edge_y, &Settings::alpha, &Settings::key});
+            for (const auto& change : rule.changes) change(choices);
         }
-        return settings;
+        return choices;
     }
 
     void add(const Entry& entry, const Path& folder, const Path& name, bool journalled) {
@@ -172,13 +186,17 @@ private:
             return;
         }
         const Path journal = journalled || (request_.shards > 1 && !request_.output.empty()) ? folder : Path();
-        Job job{entry.path, folder / name, journal, name, false, settings_for(entry.relative)};
+        Job job{entry.path, folder / name, journal, name, false, choices_for(entry.relative).settings};
+        job.format = format_named_by(name);
+        if (journalled && format_named_by(entry.path)->is_guest)
+            job.otherwise = request_.copy_other ? entry.relative : Path();
         plan_.jobs.push_back(job);
         if (!request_.references) return;
         for (const Filter filter : {Filter::bilinear, Filter::bicubic, Filter::lanczos}) {
             job.relative = marked(name, "." + name_of(filter));
             job.output = folder / job.relative;
             job.settings.filter = filter;
+            if (job.otherwise) job.otherwise = Path();
             plan_.jobs.push_back(job);
         }
     }

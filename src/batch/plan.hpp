@@ -1,32 +1,41 @@
 #pragma once
 
 #include "base/glob.hpp"
-#include "io/output.hpp"
+#include "io/codec.hpp"
 #include "texture/treatment.hpp"
 
 namespace texup {
 
-// Settings for the files that a glob matches. What is empty stays as it was.
+// What may differ from file to file.
+struct Choices {
+    Settings settings;
+    std::string extension;  // of the output, with its dot; empty keeps the input's
+    bool skip = false;
+};
+
+// Changes them for the files that a glob matches.
 struct Rule {
     Glob glob;
-    Settings settings{};
-    std::optional<bool> skip{};
+    std::vector<std::function<void(Choices&)>> changes{};
 };
+
+// As an input or an output, this stands for the request's stream.
+inline bool is_stream(const Path& path) { return path == "-"; }
 
 struct Request {
     std::vector<Path> inputs;
     std::optional<std::vector<Path>> listed;  // only these files
     Path output;                              // may be empty
-    std::string extension;                    // for every output, with its dot; may be empty
+    std::istream* input_stream = nullptr;
+    std::ostream* output_stream = nullptr;
     std::vector<Glob> include, exclude;
     std::vector<Rule> rules;
     bool references = false, copy_other = false;
     int shard = 1, shards = 1;
     int max_size = INT32_MAX;  // from this side on, a texture is large enough
-    int max_side = ReadOptions{}.max_side;
     Existing existing = Existing::keep;
     bool dry_run = false;
-    Settings settings;
+    Choices choices;
     WriteOptions write;
 };
 
@@ -37,7 +46,11 @@ struct Job {
     Path relative;  // of the output, to that folder
     bool copy = false;
     Settings settings{};
-    std::string error{};  // why it cannot be done
+    std::string error{};      // why it cannot be done
+    Format format = nullptr;  // of the output; null for the input's
+
+    // Set for a file in a folder that may turn out to be no still picture: where to copy it then, or else empty.
+    std::optional<Path> otherwise{};
 };
 
 struct Plan {

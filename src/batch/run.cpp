@@ -4,68 +4,40 @@
 #include "base/parallel.hpp"
 #include "batch/convert.hpp"
 #include "batch/freshness.hpp"
-#include "io/read.hpp"
+#include "batch/input.hpp"
 
 namespace texup {
 namespace {
 
-// Thrown on seeing a header, before any texel is decoded.
-struct NeedsAllThreads {};
-struct LargeEnough {};
-
-void copy_bytes(const Path& input, NewFile& file) {
-    std::ifstream stream = open_file(input);
-    std::vector<char> buffer(size_t{1} << 16);
-    while (stream.read(buffer.data(), std::ssize(buffer)).gcount() > 0)
-        file.write(bytes_of({buffer.data(), static_cast<size_t>(stream.gcount())}));
-    if (stream.bad()) fail("its input cannot be read");
-}
-
-// Empty if the file is to be copied.
-std::optional<Conversion> prepare(const Job& job, const Request& request, size_t most_bytes) {
-    if (job.copy) return std::nullopt;
-    const std::optional<Format> named = format_named_by(job.output);
-    const WriteOptions& write = request.write;
-    const bool converts =
-        named != format_named_by(job.input) || write.depth || (named == Format::dds && !write.dds_format.empty());
-    Settings settings = job.settings;
-    size_t bytes = 0;
-    const auto admit = [&](const Layout& layout) {
-        if (std::max(layout.width, layout.height) >= request.max_size) {
-            if (!converts) throw LargeEnough{};
-            settings.scale = 1;
-            settings.filter = Filter::nearest;
-        }
-        if ((bytes += layout.row_bytes() * layout.height) > most_bytes) throw NeedsAllThreads{};
-    };
+// Leaves `conversion` empty if the file is to be copied.
+Outcome prepare(const Job& job, const Request& request, Input& input, std::optional<Conversion>& conversion) {
+    if (job.copy) return {Status::copied};
     try {
-        Document document = read_document(job.input, {request.max_side, admit});
-        const Format format = named.value_or(document.format);
-        if (!converts && format != document.format) {
-            document.notes.push_back(fmt::format("it is really {}; the output is {}, as its name says",
-                                                 name_of(document.format), name_of(format)));
-        }
-        return Conversion(std::move(document), format, settings, write);
-    } catch (const LargeEnough&) {
-        return std::nullopt;
+        const Document& source = input.document();
+        Settings settings = job.settings;
+        if (input.is_large_enough()) settings.sizing = {1, {}};
+        conversion.emplace(source, input.format_for(source), settings, request.write);
+    } catch (const LargeEnough& large) {
+        return {Status::copied, "", large.size, large.size};
     }
-}
-
-Outcome outcome_of(const Conversion& conversion) {
-    const Image& image = conversion.source().parts[0].image;
-    const Treatment& treatment = conversion.treatment();
+    const Size size = conversion->source().parts[0].image.size();
+    if (!conversion->changes_size() && !input.converts() && conversion->source().format->is_writable()) {
+        conversion.reset();
+        return {Status::copied, "", size, size};
+    }
+    const Treatment& treatment = conversion->treatment();
     return {Status::upscaled,
             "",
-            image.width,
-            image.height,
+            size,
+            treatment.size,
             name_of(treatment.kind),
-            conversion.source().cubes ? "cube" : describe(treatment.edges),
+            conversion->source().cubes ? "cube" : describe(treatment.edges),
             treatment.method(),
             treatment.reasons,
-            conversion.notes()};
+            conversion->notes()};
 }
 
-Outcome attempt(const Job& job, const Request& request, Journal* journal, size_t most_bytes) {
+Outcome attempt(const Job& job, const Request& request, Input& input, Journal* journal) {
     if (!job.error.empty()) fail("{}", job.error);
     using State = Freshness::State;
     const std::string output = "output " + job.output.string();
@@ -74,28 +46,64 @@ Outcome attempt(const Job& job, const Request& request, Journal* journal, size_t
     const State state = freshness ? freshness->state() : State::missing;
     if (state == State::current) return {Status::current};
     if (state == State::foreign && request.existing == Existing::keep) {
+        if (job.otherwise && !job.copy) input.document();  // it may be no picture at all
         fail("{}: already exists, and texup did not write it or it was edited since; --overwrite replaces it", output);
     }
     const Existing existing = state == State::stale ? Existing::replace : request.existing;
-    about(output, [&] { check_free(job.output, existing); });
-    const std::optional<Conversion> conversion = prepare(job, request, most_bytes);
-    if (!request.dry_run) {
-        about(output, [&] {
-            NewFile file(job.output, existing);
-            conversion ? conversion->write(file) : copy_bytes(job.input, file);
-            freshness ? freshness->commit(file) : file.commit();
-        });
+    if (!is_stream(job.output)) about(output, [&] { check_free(job.output, existing); });
+    std::optional<Conversion> conversion;
+    Outcome outcome = prepare(job, request, input, conversion);
+    if (request.dry_run) return outcome;
+    const auto write = [&](Sink& sink) { conversion ? conversion->write(sink) : input.copy_to(sink); };
+    about(output, [&] {
+        if (is_stream(job.output)) {
+            MemorySink whole;  // so that a failure sends nothing
+            write(whole);
+            if (!(*request.output_stream << text_of(whole.bytes()) << std::flush)) fail("cannot write");
+            return;
+        }
+        NewFile file(job.output, existing);
+        write(file);
+        freshness ? freshness->commit(file) : file.commit();
+    });
+    return outcome;
+}
+
+Outcome outcome_of(const Job& job, const Request& request, Input& input, Journal* journal) try {
+    return about(job.input.string(), [&] { return attempt(job, request, input, journal); });
+} catch (const Error& error) {
+    return {Status::failed, error.what()};
+} catch (const NoStillPicture&) {
+    const Path copy = job.otherwise.value_or(Path());
+    if (copy.empty()) return {Status::passed_over};
+    return outcome_of({job.input, job.folder / copy, job.folder, copy, true}, request, input, journal);
+}
+
+// Runs of jobs that have one input and one format, as those of --references do.
+std::vector<std::span<const Job>> by_input(std::span<const Job> jobs) {
+    std::vector<std::span<const Job>> runs;
+    while (!jobs.empty()) {
+        const auto end = std::ranges::find_if(
+            jobs, [&](const Job& job) { return job.input != jobs[0].input || job.format != jobs[0].format; });
+        runs.push_back(jobs.first(end - jobs.begin()));
+        jobs = jobs.subspan(runs.back().size());
     }
-    return conversion ? outcome_of(*conversion) : Outcome{Status::copied};
+    return runs;
 }
 
 // Files side by side keep every thread busy, but each needs its own memory, and the last one runs alone.
-size_t most_bytes_side_by_side(size_t jobs, int scale) {
-    const size_t threads = thread_count(), held_copies = size_t{4} * scale * scale;
-    return std::min<size_t>(jobs >= 8 * threads ? 16 << 20 : 256 << 10, usable_memory() / 2 / threads / held_copies);
+size_t most_bytes_side_by_side(size_t inputs, const Sizing& sizing) {
+    const double scale = sizing.scale.value_or(sizing.size ? 4 : 2);
+    const size_t threads = thread_count(), held_copies = std::lround(4 * scale * scale);
+    return std::min<size_t>(inputs >= 8 * threads ? 16 << 20 : 256 << 10, memory_limit() / 2 / threads / held_copies);
 }
 
 }  // namespace
+
+size_t passed_over(const Plan& plan, const std::vector<Outcome>& outcomes) {
+    return plan.passed_over + plan.earlier_outputs.size() +
+           std::ranges::count(outcomes, Status::passed_over, &Outcome::status);
+}
 
 std::vector<Outcome> run_plan(const Plan& plan, const Request& request,
                               const std::function<void(const Job&, const Outcome&)>& done) {
@@ -109,31 +117,33 @@ std::vector<Outcome> run_plan(const Plan& plan, const Request& request,
     if (!request.dry_run) std::ranges::for_each(folders, remove_abandoned_files);
 
     std::vector<Outcome> outcomes(plan.jobs.size());
-    std::set<size_t> large;
+    const std::vector<std::span<const Job>> inputs = by_input(plan.jobs);
+    std::map<size_t, std::span<const Job>> large;
     std::mutex mutex;
-    const auto run = [&](size_t i, size_t most_bytes) {
-        const Job& job = plan.jobs[i];
-        try {
-            outcomes[i] = about(job.input.string(), [&] {
-                return attempt(job, request, job.folder.empty() ? nullptr : &journals.at(job.folder), most_bytes);
-            });
-        } catch (const Error& error) {
-            outcomes[i] = {Status::failed, error.what()};
-        } catch (const NeedsAllThreads&) {
+    const auto run = [&](std::span<const Job> jobs, size_t most_bytes) {
+        Input input(jobs[0], request, most_bytes);
+        for (; !jobs.empty(); jobs = jobs.subspan(1)) {
+            const Job& job = jobs[0];
+            const size_t index = &job - plan.jobs.data();
+            try {
+                outcomes[index] =
+                    outcome_of(job, request, input, job.folder.empty() ? nullptr : &journals.at(job.folder));
+            } catch (const NeedsAllThreads&) {
+                const std::lock_guard lock(mutex);
+                large[index] = jobs;
+                return;
+            }
             const std::lock_guard lock(mutex);
-            large.insert(i);
-            return;
+            done(job, outcomes[index]);
         }
-        const std::lock_guard lock(mutex);
-        done(job, outcomes[i]);
     };
-    if (const size_t count = plan.jobs.size(); count == 1) {
-        large = {0};
+    if (inputs.size() == 1) {
+        large[0] = inputs[0];
     } else {
-        const size_t most_bytes = most_bytes_side_by_side(count, request.settings.scale);
-        parallel_for(static_cast<int>(count), [&](int i) { run(i, most_bytes); });
+        const size_t most_bytes = most_bytes_side_by_side(inputs.size(), request.choices.settings.sizing);
+        parallel_for(static_cast<int>(inputs.size()), [&](int i) { run(inputs[i], most_bytes); });
     }
-    for (const size_t i : large) run(i, SIZE_MAX);
+    for (const auto& [index, jobs] : large) run(jobs, SIZE_MAX);
     for (auto& [folder, journal] : journals) {
         try {
             journal.compact();

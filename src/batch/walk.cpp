@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "batch/journal.hpp"
-#include "io/format.hpp"
+#include "io/read.hpp"
 
 namespace texup {
 namespace fs = std::filesystem;
@@ -41,6 +41,13 @@ struct Walk {
     }
 };
 
+bool can_be_read(const Path& path) try {
+    read_document(path);
+    return true;
+} catch (const Error&) {
+    return false;
+}
+
 }  // namespace
 
 bool Entry::is_texture() const { return format_named_by(path) && !path.filename().string().starts_with("._"); }
@@ -66,7 +73,8 @@ std::vector<Entry> textures_in(const std::vector<Path>& inputs) {
         const size_t before = textures.size();
         for (const Entry& entry : walk(input)) {
             if (!entry.error.empty()) fail("{}: {}", entry.path.string(), entry.error);
-            if (entry.is_texture()) textures.push_back(entry);
+            if (entry.is_texture() && (!format_named_by(entry.path)->is_guest || can_be_read(entry.path)))
+                textures.push_back(entry);
         }
         if (textures.size() == before) fail("{}: no textures in this folder", input.string());
     }

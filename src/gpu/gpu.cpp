@@ -20,12 +20,12 @@ Gpu::Gpu() : module_(load_module()) {
     if (devices_.empty()) fail("no GPU device for the {} module: {}", module_.runtime, why);
 }
 
-Planes Gpu::enlarge(const Planes& source, int colors, const Model& model) {
+Planes Gpu::enlarge(const Planes& source, const Planes& hints, const Model& model) {
     std::unique_lock lock(mutex_);
     auto idle = idle_.extract(&model);
     lock.unlock();
     GpuStream stream = idle ? std::move(idle.mapped()) : module_.open(model);
-    Planes result = enlarge_groups(source, colors, {}, model.shape, stream);
+    Planes result = enlarge_groups(source, hints, model.shape, stream);
     lock.lock();
     idle_.emplace(&model, std::move(stream));
     return result;

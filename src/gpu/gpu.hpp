@@ -16,8 +16,8 @@ public:
     const GpuModule& module() const { return module_; }
     const std::vector<GpuDevice>& devices() const { return devices_; }
 
-    // As enlarge() on the CPU. `model` must outlive this.
-    Planes enlarge(const Planes& source, int colors, const Model& model);
+    // As a Runner on the CPU. `model` must outlive this.
+    Planes enlarge(const Planes& source, const Planes& hints, const Model& model);
 
 private:
     const GpuModule& module_;

@@ -1,6 +1,5 @@
 #pragma once
 
-
 namespace texup {
 
 // What a lossy codec did to an image.

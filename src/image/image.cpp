@@ -5,6 +5,9 @@
 #include <cstring>
 #include <limits>
 
+#include "base/context.hpp"
+#include "base/error.hpp"
+
 namespace texup {
 namespace {
 
@@ -50,6 +53,13 @@ void interleave(const T* __restrict rows, ptrdiff_t channels, ptrdiff_t width, T
 }
 
 }  // namespace
+
+void check_limits(const Layout& layout) {
+    if (const int most = current_context().max_side; std::max(layout.width, layout.height) > most)
+        fail("{}×{} is past the limit of {} texels a side; --max-side raises it", layout.width, layout.height, most);
+    if (const uint64_t bytes = layout.row_bytes() * layout.height; bytes > memory_limit())
+        fail("its texels take {} MB, and there are {} MB of memory", bytes >> 20, memory_limit() >> 20);
+}
 
 Planes load(const Image& image, Rect rect, Edges edges) {
     std::vector<ptrdiff_t> columns(rect.width);
@@ -121,9 +131,7 @@ Image rgb_of(const Image& image) {
 }
 
 Image upright(const Image& image, int orientation) {
-    const bool transposed = orientation >= 5;
-    const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
-    const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    const auto [from_right, from_bottom, transposed] = Turn(orientation);
     Image result(transposed ? image.resized(image.height, image.width) : Layout(image));
     const size_t texel = image.texel_bytes();
     for (int y = 0; y < result.height; ++y) {

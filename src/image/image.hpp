@@ -26,7 +26,9 @@ struct Layout {
     int alpha() const { return colors; }
     size_t texel_bytes() const { return channels * bytes_per_value(depth); }
     size_t row_bytes() const { return width * texel_bytes(); }
+    Size size() const { return {width, height}; }
     Rect whole() const { return {0, 0, width, height}; }
+    Layout resized(Size to) const { return resized(to.width, to.height); }
     Layout resized(int new_width, int new_height) const {
         Layout layout = *this;
         layout.width = new_width;
@@ -34,6 +36,9 @@ struct Layout {
         return layout;
     }
 };
+
+// Fails for an input that is past the context's limits.
+void check_limits(const Layout& layout);
 
 // Interleaved texels at the depth that they were stored in, top row first.
 struct Image : Layout {
@@ -64,7 +69,18 @@ Image with_channels(const Image& image, std::span<const int> order);
 // The colour alone, with grey spread over three channels.
 Image rgb_of(const Image& image);
 
-// As it is meant to be seen, given an EXIF orientation from 1 to 8.
+// What an EXIF orientation, from 1 to 8, asks of the stored picture: to be read from its right or its bottom, and then
+// transposed.
+struct Turn {
+    bool from_right, from_bottom, transposed;
+
+    explicit Turn(int orientation)
+        : from_right(orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8),
+          from_bottom(orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7),
+          transposed(orientation >= 5) {}
+};
+
+// As it is meant to be seen.
 Image upright(const Image& image, int orientation);
 
 }  // namespace texup

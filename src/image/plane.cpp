@@ -5,12 +5,21 @@
 
 namespace texup {
 
-std::vector<Rect> tiles_of(Rect area, int side) {
+Rect hull(Rect a, Rect b) {
+    const int x = std::min(a.x, b.x), y = std::min(a.y, b.y);
+    return {x, y, std::max(a.x + a.width, b.x + b.width) - x, std::max(a.y + a.height, b.y + b.height) - y};
+}
+
+Rect overlap(Rect a, Rect b) {
+    const int x = std::max(a.x, b.x), y = std::max(a.y, b.y);
+    return {x, y, std::min(a.x + a.width, b.x + b.width) - x, std::min(a.y + a.height, b.y + b.height) - y};
+}
+
+std::vector<Rect> tiles_of(Rect area, Size most) {
     std::vector<Rect> tiles;
-    for (int y = 0; y < area.height; y += side) {
-        for (int x = 0; x < area.width; x += side) {
-            tiles.push_back({area.x + x, area.y + y, std::min(side, area.width - x), std::min(side, area.height - y)});
-        }
+    for (int y = 0; y < area.height; y += most.height) {
+        for (int x = 0; x < area.width; x += most.width)
+            tiles.push_back(overlap(area, {area.x + x, area.y + y, most.width, most.height}));
     }
     return tiles;
 }

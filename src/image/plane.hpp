@@ -6,16 +6,29 @@
 
 namespace texup {
 
+struct Size {
+    int width = 0, height = 0;
+
+    bool operator==(const Size&) const = default;
+};
+
 // May reach outside an image, where an edge mode says what it holds.
 struct Rect {
     int x = 0, y = 0, width = 0, height = 0;
 
     Rect grown(int margin) const { return {x - margin, y - margin, width + 2 * margin, height + 2 * margin}; }
     Rect scaled(int factor) const { return {x * factor, y * factor, width * factor, height * factor}; }
+    Rect moved(int right, int down) const { return {x + right, y + down, width, height}; }
+    bool operator==(const Rect&) const = default;
 };
 
-// Covers `area` with tiles of at most `side`, row by row.
-std::vector<Rect> tiles_of(Rect area, int side);
+// The least that holds both, and what both hold, which may have no area.
+Rect hull(Rect a, Rect b);
+Rect overlap(Rect a, Rect b);
+
+// Covers `area` with tiles of at most that size, row by row.
+std::vector<Rect> tiles_of(Rect area, Size most);
+inline std::vector<Rect> tiles_of(Rect area, int side) { return tiles_of(area, {side, side}); }
 
 // One channel as floats, with no gap between rows.
 class Plane {
@@ -25,6 +38,7 @@ public:
 
     Plane() = default;
     Plane(int width, int height) : width_(width), height_(height), values_(size() + slack) {}
+    Plane(int width, int height, float value) : width_(width), height_(height), values_(size() + slack, value) {}
 
     int width() const { return width_; }
     int height() const { return height_; }

@@ -44,7 +44,8 @@ Plane resampled(const Plane& source, Rect rect, const Taps& x, const Taps& y) {
     return transposed(combined_rows(transposed(combined_rows(source, rect.y, y)), rect.x, x));
 }
 
-Image reduced(const Image& image, Filter filter, int width, int height, Edges edges) {
+Image reduced(const Image& image, Filter filter, Size size, Edges edges) {
+    const int width = size.width, height = size.height;
     constexpr int band = 32;
     Image result(image.resized(width, height));
     const Taps across(filter, image.width, width, 0, width);

@@ -25,6 +25,6 @@ inline Rect footprint(const Taps& x, const Taps& y) { return {x.begin(), y.begin
 Plane resampled(const Plane& source, Rect rect, const Taps& x, const Taps& y);
 
 // Antialiased, on stored values.
-Image reduced(const Image& image, Filter filter, int width, int height, Edges edges = {});
+Image reduced(const Image& image, Filter filter, Size size, Edges edges = {});
 
 }  // namespace texup

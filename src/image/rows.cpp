@@ -10,10 +10,25 @@ RowSource rows_of(const Image& image) {
 
 void for_each_band(const RowSource& source, RowOrder order,
                    const std::function<std::function<void()>(Image, int)>& encode) {
-    const int height = source.layout.height, bands = (height + band_rows - 1) / band_rows;
-    parallel_in_order(bands, [&](int i) {
-        const int first = (order == RowOrder::top_down ? i : bands - 1 - i) * band_rows;
-        return encode(source.rows(first, std::min(band_rows, height - first)), first);
+    const int height = source.layout.height, at_once = band_rows * source.bands_at_once;
+    const int calls = (height + at_once - 1) / at_once;
+    int done = 0;
+    parallel_in_order(calls, [&](int i) {
+        const int first = (order == RowOrder::top_down ? i : calls - 1 - i) * at_once;
+        Image rows = source.rows(first, std::min(at_once, height - first));
+        const std::vector<Rect> bands = tiles_of(rows.whole(), {rows.width, band_rows});
+        std::vector<std::function<void()>> steps(bands.size());
+        if (bands.size() == 1) {
+            steps[0] = encode(std::move(rows), first);
+        } else {
+            parallel_for(static_cast<int>(bands.size()),
+                         [&](int k) { steps[k] = encode(cropped(rows, bands[k]), first + bands[k].y); });
+        }
+        if (order == RowOrder::bottom_up) std::ranges::reverse(steps);
+        return [&, count = std::min(at_once, height - first), writes = std::move(steps)] {
+            for (const std::function<void()>& write : writes) write();
+            if (current_context().progress) current_context().progress(done += count, height);
+        };
     });
 }
 

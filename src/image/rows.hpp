@@ -10,6 +10,7 @@ namespace texup {
 struct RowSource {
     Layout layout;
     std::function<Image(int first, int count)> rows;
+    int bands_at_once = 1;  // that it is worth asking for, where each call has a halo to pay for
 };
 
 // `image` must outlive the result.

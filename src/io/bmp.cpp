@@ -1,6 +1,6 @@
 // Our own, because OpenImageIO misreads 32-bit files, and keeps neither packing nor palette.
 #include "io/bytes.hpp"
-#include "io/codecs.hpp"
+#include "io/codec.hpp"
 #include "io/packing.hpp"
 #include "io/palette.hpp"
 
@@ -8,7 +8,7 @@ namespace texup {
 namespace {
 
 constexpr size_t file_header = 14, os2_header = 12, info_header = 40, v4_header = 108, v5_header = 124;
-enum Compression : uint32_t { plain = 0, runs8 = 1, runs4 = 2, fields = 3, alpha_fields = 6 };
+enum BmpCompression : uint32_t { plain = 0, runs8 = 1, runs4 = 2, fields = 3, alpha_fields = 6 };
 constexpr uint32_t embedded_profile = four_cc("DEBM"), srgb_space = four_cc("BGRs");
 
 struct BmpNative {
@@ -91,8 +91,6 @@ BmpNative storage_for(const Output& output) {
     return native;
 }
 
-}  // namespace
-
 Document read_bmp(ByteView file, const ReadOptions& options) {
     const size_t header_size = field(file, file_header);
     const bool os2 = header_size == os2_header;
@@ -130,9 +128,8 @@ Document read_bmp(ByteView file, const ReadOptions& options) {
                  : unpack_indices(stored, bits, {image.row(y), image.row_bytes()});
     }
     Document document =
-        bits > 8 ? Document(Format::bmp, std::move(image))
-                 : indexed_document(Format::bmp, {palette_colors(file, header_size, bits), std::move(image), bits},
-                                    false, options);
+        bits > 8 ? Document(std::move(image))
+                 : indexed_document({palette_colors(file, header_size, bits), std::move(image), bits}, false, options);
     if (header_size == v5_header && field(header, 56) == embedded_profile) {
         append(document.icc, slice(file, file_header + field(header, 112), field(header, 116)));
     }
@@ -140,7 +137,7 @@ Document read_bmp(ByteView file, const ReadOptions& options) {
     return document;
 }
 
-void write_bmp(const Output& output, NewFile& file) {
+void write_bmp(const Output& output, Sink& file) {
     const BmpNative native = storage_for(output);
     const Palette* palette = output.palette();
     const RowSource source = stored_rows(output);
@@ -190,5 +187,9 @@ void write_bmp(const Output& output, NewFile& file) {
     });
     file.write(icc);
 }
+
+}  // namespace
+
+extern const Coder bmp_coder{from_bytes<read_bmp>, write_bmp};
 
 }  // namespace texup

@@ -3,11 +3,14 @@
 #include <any>
 #include <optional>
 
+#include "base/file.hpp"
 #include "image/image.hpp"
-#include "io/format.hpp"
 #include "texture/hints.hpp"
 
 namespace texup {
+
+struct Codec;
+using Format = const Codec*;
 
 using Rgba = std::array<uint8_t, 4>;
 
@@ -27,7 +30,7 @@ struct Part {
 };
 
 struct Document {
-    Format format = Format::png;
+    Format format = nullptr;  // null if it came from no file
     std::vector<Part> parts;
     bool cubes = false;  // the parts are faces, six to a cube: +X, -X, +Y, -Y, +Z, -Z
     Bytes icc;
@@ -35,16 +38,17 @@ struct Document {
     std::vector<std::string> notes;  // what the user should know about how it was read
 
     Document() = default;
-    Document(Format file_format, Image image) : format(file_format), parts(1) { parts[0].image = std::move(image); }
+    explicit Document(Image image) : parts(1) { parts[0].image = std::move(image); }
 };
 
 struct ReadOptions {
-    int max_side = 32768;
+    std::string name{};       // of the file, if it has one
+    Format format = nullptr;  // that it has been found to be
 
     // Hears of each picture before memory is taken for it, and may throw.
-    std::function<void(const Layout&)> on_layout;
+    std::function<void(const Layout&)> on_layout = nullptr;
 
-    // A blank image, if the layout is within the limits.
+    // A blank image, if the layout is within the context's limits.
     Image allocate(const Layout& layout) const;
 };
 

@@ -3,8 +3,10 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
+#include <numeric>
+
 #include "base/error.hpp"
-#include "io/codecs.hpp"
+#include "io/codec.hpp"
 #include "io/exif.hpp"
 
 namespace texup {
@@ -37,17 +39,17 @@ void judge_warning(j_common_ptr codec, int level) {
 }
 
 template <class State>
-struct Codec : State {
+struct Libjpeg : State {
     jpeg_error_mgr errors{};
 
-    Codec() : State{} {
+    Libjpeg() : State{} {
         this->err = jpeg_std_error(&errors);
         errors.error_exit = throw_message;
         errors.emit_message = judge_warning;
     }
-    Codec(const Codec&) = delete;
-    Codec& operator=(const Codec&) = delete;
-    ~Codec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(static_cast<State*>(this))); }
+    Libjpeg(const Libjpeg&) = delete;
+    Libjpeg& operator=(const Libjpeg&) = delete;
+    ~Libjpeg() { jpeg_destroy(reinterpret_cast<j_common_ptr>(static_cast<State*>(this))); }
 };
 
 // Adobe's files, which are nearly all, store the inks inverted.
@@ -59,11 +61,20 @@ Image without_ink(const Image& cmyk, bool inverted) {
     return rgb;
 }
 
+Compression compression_of(const jpeg_decompress_struct& decoder) {
+    const std::span components(decoder.comp_info, decoder.num_components);
+    const JQUANT_TBL* table = decoder.quant_tbl_ptrs[components[0].quant_tbl_no];
+    if (!table) return {};
+    return {.jpeg = std::accumulate(std::begin(table->quantval), std::end(table->quantval), 0.0F) / DCTSIZE2,
+            .halved_chroma = components.back().h_samp_factor * components.back().v_samp_factor <
+                             components[0].h_samp_factor * components[0].v_samp_factor};
+}
+
 struct Destination : jpeg_destination_mgr {
-    NewFile& file;
+    Sink& file;
     Bytes buffer = Bytes(size_t{1} << 16);
 
-    explicit Destination(NewFile& target) : jpeg_destination_mgr{}, file(target) {
+    explicit Destination(Sink& target) : jpeg_destination_mgr{}, file(target) {
         init_destination = [](j_compress_ptr encoder) { of(encoder).drain(0); };
         term_destination = [](j_compress_ptr encoder) {
             of(encoder).drain(of(encoder).buffer.size() - encoder->dest->free_in_buffer);
@@ -83,16 +94,14 @@ struct Destination : jpeg_destination_mgr {
     }
 };
 
-}  // namespace
-
 Document read_jpeg(ByteView file, const ReadOptions& options) {
-    Codec<jpeg_decompress_struct> decoder;
+    Libjpeg<jpeg_decompress_struct> decoder;
     jpeg_create_decompress(&decoder);
     jpeg_mem_src(&decoder, file.data(), file.size());
     for (const int marker : {exif_marker, icc_marker}) jpeg_save_markers(&decoder, marker, 0xffff);
     jpeg_read_header(&decoder, TRUE);
-    Document document(Format::jpeg, options.allocate({static_cast<int>(decoder.image_width),
-                                                      static_cast<int>(decoder.image_height), decoder.num_components}));
+    Document document(options.allocate(
+        {static_cast<int>(decoder.image_width), static_cast<int>(decoder.image_height), decoder.num_components}));
     for (jpeg_saved_marker_ptr marker = decoder.marker_list; marker; marker = marker->next) {
         const ByteView data(marker->data, marker->data_length);
         if (marker->marker == exif_marker && text_of(data).starts_with(exif_prefix))
@@ -114,14 +123,15 @@ Document read_jpeg(ByteView file, const ReadOptions& options) {
         document.icc.clear();
         document.notes.emplace_back("CMYK is converted to RGB");
     }
-    jpeg_finish_decompress(&decoder);
     document.parts[0].hints.lossy = true;
+    document.parts[0].hints.compression = compression_of(decoder);
+    jpeg_finish_decompress(&decoder);
     return document;
 }
 
-void write_jpeg(const Output& output, NewFile& file) {
+void write_jpeg(const Output& output, Sink& file) {
     const RowSource& source = output.parts[0].texels;
-    Codec<jpeg_compress_struct> encoder;
+    Libjpeg<jpeg_compress_struct> encoder;
     jpeg_create_compress(&encoder);
     Destination destination(file);
     encoder.dest = &destination;
@@ -149,5 +159,9 @@ void write_jpeg(const Output& output, NewFile& file) {
     });
     jpeg_finish_compress(&encoder);
 }
+
+}  // namespace
+
+extern const Coder jpeg_coder{from_bytes<read_jpeg>, write_jpeg};
 
 }  // namespace texup

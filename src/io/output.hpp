@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <set>
 
 #include "image/rows.hpp"
@@ -11,11 +12,16 @@ namespace texup {
 enum class Loss { alpha, channels, range, parts };
 constexpr auto names(Loss) { return std::array{"alpha", "channels", "range", "parts"}; }
 
+// `keep` gives a chain of mips where the source has one, and to a DDS that is made from another format.
+enum class Mips { keep, none, full };
+constexpr auto names(Mips) { return std::array{"keep", "none", "full"}; }
+
 struct WriteOptions {
     std::optional<Depth> depth;
     std::optional<int> quality;  // of JPEG and lossy WebP
     bool keep_palette = false;
     std::string dds_format;  // empty keeps the source's
+    Mips mips = Mips::keep;
     std::set<Loss> losses;
 };
 
@@ -30,11 +36,19 @@ struct OutputPart {
 struct Output {
     const Document& source;
     Format format;
-    int scale;
     WriteOptions options;
     std::vector<OutputPart> parts;
 
     int quality() const { return options.quality.value_or(95); }
+
+    // The level of a part's chain of mips that has the source's size, if it is exactly that size doubled so often.
+    std::optional<int> level_of_source(size_t part) const {
+        const Size from = source.parts[part].image.size(), to = parts[part].texels.layout.size();
+        const auto scale = static_cast<unsigned>(to.width / from.width);
+        const int level = std::countr_zero(scale);
+        const bool fits = std::has_single_bit(scale) && to == Size{from.width << level, from.height << level};
+        return fits ? std::optional(level) : std::nullopt;
+    }
 
     // How the source stored a part, if it is of the format that `Native` belongs to.
     template <class Native>
@@ -48,5 +62,10 @@ struct Output {
         return options.keep_palette && own ? &*own : nullptr;
     }
 };
+
+// How many levels a chain of mips has, down to 1×1.
+inline int full_chain(Size top) {
+    return static_cast<int>(std::bit_width(static_cast<unsigned>(std::max(top.width, top.height))));
+}
 
 }  // namespace texup

@@ -26,6 +26,6 @@ Image read_passes(const Path& path, int part, std::span<const int> channels);
 
 // `header` gives the channels' names and the jitter, and may hold a source's other attributes. Its windows are scaled
 // to the image.
-void write_passes(const Image& image, const PassHeader& header, NewFile& file);
+void write_passes(const Image& image, const PassHeader& header, Sink& file);
 
 }  // namespace texup

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/file.hpp"
+#include "io/output.hpp"
 
 namespace texup {
 
@@ -15,5 +15,7 @@ struct PngChunk {
 struct PngNative {
     std::vector<PngChunk> chunks;
 };
+
+void write_png(const Output& output, Sink& file);
 
 }  // namespace texup

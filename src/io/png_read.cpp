@@ -2,7 +2,7 @@
 #include <zlib.h>
 
 #include "base/error.hpp"
-#include "io/codecs.hpp"
+#include "io/codec.hpp"
 #include "io/exif.hpp"
 #include "io/palette.hpp"
 #include "io/png.hpp"
@@ -70,7 +70,7 @@ Document read_texels(const Decoder& decoder, const ReadOptions& options) {
         Palette palette{decoder.palette(), options.allocate({width, height, 1}), bits};
         png_set_packing(png);
         decoder.read_rows(palette.indices);
-        return indexed_document(Format::png, std::move(palette), has_alpha, options);
+        return indexed_document(std::move(palette), has_alpha, options);
     }
     const int colors = (type & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1;
     Image image =
@@ -78,7 +78,7 @@ Document read_texels(const Decoder& decoder, const ReadOptions& options) {
     png_set_expand(png);
     png_set_swap(png);
     decoder.read_rows(image);
-    return {Format::png, std::move(image)};
+    return Document(std::move(image));
 }
 
 // Empty if the chunk is damaged, which viewers pass over too.
@@ -90,8 +90,6 @@ Bytes profile_in(ByteView chunk) {
     if (uncompress(profile.data(), &size, chunk.data() + start, chunk.size() - start) != Z_OK) return {};
     return {profile.data(), profile.data() + size};
 }
-
-}  // namespace
 
 Document read_png(std::istream& stream, const ReadOptions& options) {
     const Decoder decoder(stream);
@@ -115,5 +113,9 @@ Document read_png(std::istream& stream, const ReadOptions& options) {
     document.parts[0].native = std::move(native);
     return document;
 }
+
+}  // namespace
+
+extern const Coder png_coder{read_png, write_png};
 
 }  // namespace texup

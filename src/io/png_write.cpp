@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "io/bytes.hpp"
-#include "io/codecs.hpp"
+#include "io/codec.hpp"
 #include "io/exif.hpp"
 #include "io/packing.hpp"
 #include "io/palette.hpp"
@@ -104,7 +104,7 @@ Predictor best_predictor(const Image& band) {
     return std::min({trial(Predictor::average), trial(Predictor::paeth), trial(Predictor::up)}).second;
 }
 
-void write_header(const Output& output, NewFile& file) {
+void write_header(const Output& output, Sink& file) {
     const Layout& layout = output.parts[0].texels.layout;
     const Palette* palette = output.palette();
     Bytes header;
@@ -117,7 +117,7 @@ void write_header(const Output& output, NewFile& file) {
     file.write(chunk("IHDR", header));
 }
 
-void write_tags(const Output& output, NewFile& file) {
+void write_tags(const Output& output, Sink& file) {
     const Document& source = output.source;
     if (const auto* native = output.native<PngNative>()) {
         for (const PngChunk& kept : native->chunks) file.write(chunk(kept.type, kept.data));
@@ -133,7 +133,7 @@ void write_tags(const Output& output, NewFile& file) {
     if (source.orientation != 1) file.write(chunk("eXIf", exif_with(source.orientation)));
 }
 
-void write_palette(const Palette& palette, bool has_alpha, NewFile& file) {
+void write_palette(const Palette& palette, bool has_alpha, Sink& file) {
     Bytes colors, alphas;
     for (const Rgba& color : palette.colors) {
         append(colors, ByteView(color).first(3));
@@ -146,7 +146,7 @@ void write_palette(const Palette& palette, bool has_alpha, NewFile& file) {
 
 }  // namespace
 
-void write_png(const Output& output, NewFile& file) {
+void write_png(const Output& output, Sink& file) {
     write_header(output, file);
     write_tags(output, file);
     const Palette* palette = output.palette();

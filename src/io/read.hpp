@@ -1,11 +1,12 @@
 #pragma once
 
-#include "io/document.hpp"
+#include "io/codec.hpp"
 
 namespace texup {
 
 // The content decides the format, not the name. A failure gives the cause alone.
-Document read_document(const Path& path, const ReadOptions& options = {});
+Document read_document(std::istream& stream, ReadOptions options);
+Document read_document(const Path& path, ReadOptions options = {});
 
 // The first part.
 Image read_image(const Path& path);

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "io/bytes.hpp"
-#include "io/codecs.hpp"
+#include "io/codec.hpp"
 #include "io/packing.hpp"
 #include "io/palette.hpp"
 
@@ -103,8 +103,6 @@ TgaNative tga_storage_for(const Output& output) {
     return native;
 }
 
-}  // namespace
-
 Document read_tga(ByteView file, const ReadOptions& options) {
     const ByteView header = slice(file, 0, header_size);
     const int type = header[2] & ~run_length, bits = header[16];
@@ -135,9 +133,8 @@ Document read_tga(ByteView file, const ReadOptions& options) {
 
     Document document =
         type != indexed
-            ? Document(Format::tga, std::move(image))
-            : indexed_document(Format::tga,
-                               {palette_colors(entries, native.packing, field(header, 3, 2)), std::move(image)},
+            ? Document(std::move(image))
+            : indexed_document({palette_colors(entries, native.packing, field(header, 3, 2)), std::move(image)},
                                native.packing.masks[3] != 0, options);
     Part& part = document.parts[0];
     part.image.premultiplied =
@@ -146,7 +143,7 @@ Document read_tga(ByteView file, const ReadOptions& options) {
     return document;
 }
 
-void write_tga(const Output& output, NewFile& file) {
+void write_tga(const Output& output, Sink& file) {
     const TgaNative native = tga_storage_for(output);
     const Palette* palette = output.palette();
     const RowSource source = stored_rows(output);
@@ -186,5 +183,9 @@ void write_tga(const Output& output, NewFile& file) {
     file.write(footer);
     file.write(bytes_of(signature));
 }
+
+}  // namespace
+
+extern const Coder tga_coder{from_bytes<read_tga>, write_tga};
 
 }  // namespace texup

@@ -4,7 +4,7 @@
 #include <webp/mux.h>
 
 #include "base/error.hpp"
-#include "io/codecs.hpp"
+#include "io/codec.hpp"
 #include "io/exif.hpp"
 
 namespace texup {
@@ -45,16 +45,13 @@ Bytes encoded(const Image& image, bool lossless, int quality) {
     return file;
 }
 
-}  // namespace
-
 Document read_webp(ByteView file, const ReadOptions& options) {
     WebPBitstreamFeatures features;
     if (WebPGetFeatures(file.data(), file.size(), &features) != VP8_STATUS_OK)
         fail("the WebP file is cut short or damaged");
     if (features.has_animation) fail("animated WebP is not supported");
     const bool has_alpha = features.has_alpha != 0;
-    Document document(Format::webp,
-                      options.allocate({features.width, features.height, 3 + has_alpha, Depth::u8, 3, has_alpha}));
+    Document document(options.allocate({features.width, features.height, 3 + has_alpha, Depth::u8, 3, has_alpha}));
     const Mux mux = chunks_of(file);
     Image& image = document.parts[0].image;
     const auto decode = has_alpha ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
@@ -70,9 +67,10 @@ Document read_webp(ByteView file, const ReadOptions& options) {
     return document;
 }
 
-void write_webp(const Output& output, NewFile& file) {
+void write_webp(const Output& output, Sink& file) {
     const Document& source = output.source;
-    const bool lossy = source.format == Format::webp ? source.parts[0].hints.lossy : output.options.quality.has_value();
+    const bool lossy =
+        source.format == output.format ? source.parts[0].hints.lossy : output.options.quality.has_value();
     const Bytes picture = encoded(whole_image(output.parts[0].texels), !lossy, output.quality());
     const Mux mux = chunks_of(picture);
     const auto attach = [&](const char* type, ByteView bytes) {
@@ -86,5 +84,9 @@ void write_webp(const Output& output, NewFile& file) {
     if (WebPMuxAssemble(mux.get(), &whole) != WEBP_MUX_OK) throw std::bad_alloc();
     file.write({whole.bytes, whole.size});
 }
+
+}  // namespace
+
+extern const Coder webp_coder{from_bytes<read_webp>, write_webp};
 
 }  // namespace texup

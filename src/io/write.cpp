@@ -3,59 +3,27 @@
 #include <numeric>
 
 #include "base/names.hpp"
-#include "io/codecs.hpp"
-#include "io/dds/format.hpp"
 #include "texture/statistics.hpp"
 
 namespace texup {
 namespace {
 
-// What a format can hold.
-struct Capacity {
+// What the output's format can hold, under the name that messages give it.
+struct Room : Capacity {
     std::string name;
-    std::vector<Depth> depths;  // from the coarsest
-    int max_side = INT32_MAX;
-    int least_colors = 1, most_colors = 3;
-    bool alpha = true;
-    bool extra_channels = false, parts = false, palette = false;
-    bool negative = true;
-    bool soft_alpha = true;
-};
 
-Capacity capacity_of(Format format, const Document& source, const WriteOptions& options) {
-    using enum Depth;
-    const std::string name = name_of(format);
-    switch (format) {
-        case Format::png: return {.name = name, .depths = {u8, u16}, .palette = true};
-        case Format::jpeg: return {.name = name, .depths = {u8}, .max_side = 65500, .alpha = false};
-        case Format::tga: return {.name = name, .depths = {u8}, .max_side = 65535, .palette = true};
-        case Format::bmp: return {.name = name, .depths = {u8}, .least_colors = 3, .palette = true};
-        case Format::webp: return {.name = name, .depths = {u8}, .max_side = 16383, .least_colors = 3};
-        case Format::tiff:
-            return {
-                .name = name, .depths = {u8, u16, f16, f32}, .extra_channels = true, .parts = true, .palette = true};
-        case Format::exr: return {.name = name, .depths = {f16, f32}, .extra_channels = true, .parts = true};
-        case Format::hdr: return {.name = name, .depths = {f32}, .least_colors = 3, .alpha = false, .negative = false};
-        case Format::psd: fail("PSD cannot be written");
-        case Format::dds: break;
-    }
-    const DdsFormat dds = output_dds_format(source, options);
-    const Layout layout = dds.layout(1, 1);
-    return {.name = "DDS " + dds.name,
-            .depths = {layout.depth},
-            .least_colors = layout.colors,
-            .most_colors = dds.stored_colors(),
-            .alpha = layout.has_alpha,
-            .parts = source.format == Format::dds,
-            .negative = dds.codec != DdsCodec::bc6h || dds.is_signed,
-            .soft_alpha = dds.codec != DdsCodec::bc1};
-}
+    Room(Format format, const Document& source, const WriteOptions& options)
+        : Capacity(format->code().capacity ? format->code().capacity(source, options) : format->capacity),
+          name(format->name + (variant.empty() ? "" : " " + variant)) {}
+
+    bool has_alpha() const { return alpha != Alpha::none; }
+};
 
 void require(Loss loss, const WriteOptions& options, const std::string& what) {
     if (!options.losses.contains(loss)) fail("{}; --drop {} accepts that loss", what, name_of(loss));
 }
 
-Depth target_depth(Depth source, const Capacity& capacity, const WriteOptions& options) {
+Depth target_depth(Depth source, const Room& capacity, const WriteOptions& options) {
     const auto holds = [&](Depth depth) { return std::ranges::count(capacity.depths, depth) > 0; };
     if (options.depth) {
         if (!holds(*options.depth)) fail("{} has no {} texels", capacity.name, name_of(*options.depth));
@@ -69,7 +37,7 @@ Depth target_depth(Depth source, const Capacity& capacity, const WriteOptions& o
     return capacity.depths.back();
 }
 
-void check_range(const Image& image, const Layout& target, const Capacity& capacity, const WriteOptions& options) {
+void check_range(const Image& image, const Layout& target, const Room& capacity, const WriteOptions& options) {
     if (!is_float(image.depth) || (target.depth >= image.depth && capacity.negative)) return;
     const float high = target.depth == Depth::f32 ? HUGE_VALF : target.depth == Depth::f16 ? 65504 : 1;
     const float low = is_float(target.depth) && capacity.negative ? -high : 0;
@@ -100,18 +68,18 @@ bool is_cut_out(const Image& image) {
            channel_ranges(image)[image.alpha()].high > 0.5F;
 }
 
-Layout target_layout(const Part& part, const Capacity& capacity, Format format, bool converts,
-                     const WriteOptions& options) {
+Layout target_layout(const Part& part, const Room& capacity, bool converts, const WriteOptions& options) {
     const Image& image = part.image;
     Layout target = image;
     target.depth = target_depth(image.depth, capacity, options);
-    target.has_alpha = image.has_alpha && capacity.alpha && (capacity.soft_alpha || !converts || is_cut_out(image));
+    target.has_alpha =
+        image.has_alpha && capacity.has_alpha() && (capacity.soft_alpha || !converts || is_cut_out(image));
     if (converts) {
         if (!part.hints.labels.empty() && capacity.extra_channels)
             require(Loss::range, options, "a conversion changes its channels of identifiers");
         if (image.has_alpha && !target.has_alpha && channel_ranges(image)[image.alpha()].low < 1) {
             require(Loss::alpha, options,
-                    capacity.name + (capacity.alpha ? " has only one bit of alpha" : " has no alpha"));
+                    capacity.name + (capacity.has_alpha() ? " has only one bit of alpha" : " has no alpha"));
         }
         if (!colors_fit(part, capacity.most_colors))
             require(Loss::channels, options, capacity.name + " has too few colour channels");
@@ -126,28 +94,46 @@ Layout target_layout(const Part& part, const Capacity& capacity, Format format, 
     }
     target.colors = capacity.most_colors == 1 ? 1 : std::max(image.colors, capacity.least_colors);
     target.channels = target.colors + target.has_alpha + (capacity.extra_channels ? extras : 0);
-    if (converts && format != Format::tiff) target.premultiplied = format == Format::exr && target.has_alpha;
+    if (converts && capacity.alpha != Room::Alpha::either)
+        target.premultiplied = capacity.alpha == Room::Alpha::premultiplied && target.has_alpha;
     return target;
+}
+
+// Direct3D takes block-compressed textures only in whole blocks. A source that its engine takes without them is left
+// exactly in proportion, as is one that is only converted.
+Size in_whole_blocks(Size size, Size source, int block, bool converts) {
+    const int scale = size.width / source.width;
+    if (size == source || (!converts && size == Size{source.width * scale, source.height * scale} &&
+                           (source.width % block != 0 || source.height % block != 0)))
+        return size;
+    const auto side = [block](int wanted, int least) {
+        return std::max(wanted / block, (least + block - 1) / block) * block;
+    };
+    return {side(size.width, source.width), side(size.height, source.height)};
 }
 
 }  // namespace
 
-std::vector<Layout> target_layouts(const Document& source, Format format, int scale, const WriteOptions& options) {
-    const Capacity capacity = capacity_of(format, source, options);
+std::vector<Layout> target_layouts(const Document& source, Format format, Sizing sizing, const WriteOptions& options) {
+    const Room capacity(format, source, options);
     if (source.parts.size() > 1 && !capacity.parts) {
         require(Loss::parts, options,
                 fmt::format("{} holds only the first of its {} pictures", capacity.name, source.parts.size()));
     }
     const bool converts =
-        format != source.format || options.depth || (format == Format::dds && !options.dds_format.empty());
+        format != source.format || options.depth || (!capacity.variant.empty() && !options.dds_format.empty());
+    // A size is that of the picture as it is seen.
+    if (sizing.size && sizing.size->height > 0 && Turn(source.orientation).transposed)
+        std::swap(sizing.size->width, sizing.size->height);
     std::vector<Layout> layouts;
     for (const Part& part : std::span(source.parts).first(capacity.parts ? source.parts.size() : 1)) {
-        const int64_t width = int64_t{part.image.width} * scale, height = int64_t{part.image.height} * scale;
+        const auto [width, height] =
+            in_whole_blocks(sizing.of(part.image.size()), part.image.size(), capacity.block, converts);
         if (std::max(width, height) > capacity.max_side) {
             fail("{}×{} is too large for {}, which holds {} texels a side", width, height, capacity.name,
                  capacity.max_side);
         }
-        layouts.push_back(target_layout(part, capacity, format, converts, options));
+        layouts.push_back(target_layout(part, capacity, converts, options).resized(width, height));
     }
     return layouts;
 }
@@ -158,41 +144,32 @@ RowSource with_channels_of(const Layout& target, RowSource source) {
     std::vector<int> order(target.channels);
     for (int c = 0; c < target.channels; ++c)
         order[c] = c < target.colors ? c % from.colors : c - target.colors + from.colors;
-    return {target.resized(from.width, from.height), [=, rows = std::move(source.rows)](int first, int count) {
+    return {target.resized(from.width, from.height),
+            [=, rows = std::move(source.rows)](int first, int count) {
                 Image band = with_channels(rows(first, count), order);
                 static_cast<Layout&>(band) = target.resized(band.width, band.height);
                 return band;
-            }};
+            },
+            source.bands_at_once};
 }
 
-void write_document(const Output& output, NewFile& file) {
-    switch (output.format) {
-        case Format::png: return write_png(output, file);
-        case Format::jpeg: return write_jpeg(output, file);
-        case Format::tga: return write_tga(output, file);
-        case Format::bmp: return write_bmp(output, file);
-        case Format::webp: return write_webp(output, file);
-        case Format::dds: return write_dds(output, file);
-        default: return oiio().write(output, file);
-    }
-}
+void write_document(const Output& output, Sink& sink) { output.format->code().write(output, sink); }
 
 Format writable_format(const Path& path) {
-    const std::optional<Format> format = format_named_by(path);
-    if (!format || format == Format::psd) {
-        fail<UsageError>("{}: texup writes png, jpg, tga, bmp, webp, dds, tif, exr and hdr", path.string());
-    }
-    return *format;
+    const Format format = format_named_by(path);
+    if (!format || !format->is_writable())
+        fail<UsageError>("{}: texup writes {}", path.string(), writable_extensions());
+    return format;
 }
 
 void write_image(const Image& image, const Path& path, Existing existing) {
     const Format format = writable_format(path);
     about(path.string(), [&] {
-        const Document source(is_float(image.depth) ? Format::exr : Format::png, image);
-        const Layout target = target_layouts(source, format, 1, {})[0];
+        const Document source(image);
+        const Layout target = target_layouts(source, format, {1, {}}, {})[0];
         const Image texels = converted(image, target.depth);
         NewFile file(path, existing);
-        write_document({source, format, 1, {}, {{with_channels_of(target, rows_of(texels)), nullptr}}}, file);
+        write_document({source, format, {}, {{with_channels_of(target, rows_of(texels)), nullptr}}}, file);
         file.commit();
     });
 }

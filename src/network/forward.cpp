@@ -1,6 +1,7 @@
 #include "network/forward.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "network/layers.hpp"
 
@@ -27,7 +28,8 @@ public:
                 const ptrdiff_t from = std::max(first, start), count = std::min(last, start + width) - from;
                 for (int row = 0; row < 2 * std::ssize(target) && count > 0; ++row) {
                     const float *left = result + 2 * columns * row + (from - first), *right = left + columns;
-                    float* out = target[row / 2].row(static_cast<int>(start / stride) * 2 + row % 2) + 2 * (from - start);
+                    float* out =
+                        target[row / 2].row(static_cast<int>(start / stride) * 2 + row % 2) + 2 * (from - start);
                     for (ptrdiff_t x = 0; x < count; ++x) {
                         out[2 * x] = left[x];
                         out[2 * x + 1] = right[x];
@@ -90,6 +92,10 @@ private:
     const Kernels& kernels_;
     std::vector<Matrices> matrices_;
 };
+
+bool is_flat(const Plane* plane) {
+    return std::ranges::all_of(plane->values(), [first = (*plane)[0]](float value) { return value == first; });
+}
 
 }  // namespace
 
@@ -156,39 +162,36 @@ std::vector<const float*> taps_of(std::span<const Plane* const> source, const Sh
     return taps;
 }
 
-Planes enlarge_groups(const Planes& source, int colors, const Planes& hints, const Shape& shape,
+Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& shape,
                       const GroupEnlarger& enlarge_group) {
-    Planes result(source.size());
-    for (Plane& plane : result) {
-        plane = Plane(shape.scale * (source[0].width() - 2 * halo(shape)),
-                      shape.scale * (source[0].height() - 2 * halo(shape)));
-    }
-    const auto run = [&](std::vector<const Plane*> group, std::span<Plane> target) {
-        for (int i = 0; i < hint_count(shape); ++i) group.push_back(&hints.at(i));
-        enlarge_group(group, target);
-    };
-    for (size_t c = 0; c < source.size(); ++c) {
-        const Plane* plane = &source[c];
-        if (channels(shape) == 1) {
-            run({plane}, {&result[c], 1});
-        } else if (c == 0 && colors == 3) {
-            run({plane, plane + 1, plane + 2}, {result.data(), 3});
-            c += 2;
-        } else {
-            Planes rgb(3, result[c]);
-            run({plane, plane, plane}, rgb);
-            for (size_t i = 0; i < result[c].size(); ++i) {
-                const bool agree = rgb[0][i] == rgb[1][i] && rgb[0][i] == rgb[2][i];  // a mean would round
-                result[c][i] = agree ? rgb[0][i] : (rgb[0][i] + rgb[1][i] + rgb[2][i]) / 3;
-            }
+    const int width = shape.scale * (source[0].width() - 2 * halo(shape)),
+              height = shape.scale * (source[0].height() - 2 * halo(shape));
+    const size_t together = channels(shape);
+    Planes result;
+    for (size_t first = 0; first < source.size(); first += together) {
+        std::vector<const Plane*> group;
+        for (const Plane& plane : std::span(source).subspan(first, together)) group.push_back(&plane);
+        // The limiter would hold such a tile flat, and the deep form takes long to find that out.
+        if (shape.form == Form::deep && std::ranges::all_of(group, is_flat)) {
+            for (const Plane* plane : group) result.emplace_back(width, height, (*plane)[0]);
+            continue;
         }
+        for (int i = 0; i < hint_count(shape); ++i) group.push_back(&hints.at(i));
+        for (size_t c = 0; c < together; ++c) result.emplace_back(width, height);
+        enlarge_group(group, std::span(result).last(together));
     }
     return result;
 }
 
-Planes enlarge(const Planes& source, int colors, const Planes& hints, const Model& model, const Kernels& kernels) {
-    return enlarge_groups(source, colors, hints, model.shape,
-                          inner_halo(model.shape) > 0 ? GroupEnlarger(Maps(model, kernels)) : Strips(model, kernels));
+Runner cpu_runner(const Model& model, const Kernels& kernels) {
+    if (inner_halo(model.shape) == 0) {
+        return [&model, &kernels](const Planes& source, const Planes& hints) {
+            return enlarge_groups(source, hints, model.shape, Strips(model, kernels));
+        };
+    }
+    return [&model, maps = std::make_shared<const Maps>(model, kernels)](const Planes& source, const Planes& hints) {
+        return enlarge_groups(source, hints, model.shape, std::cref(*maps));
+    };
 }
 
 }  // namespace texup

@@ -35,19 +35,19 @@ struct PatchRun {
                 std::span<Plane> target) const;
 };
 
-// Points at each texel of each channel's patch, and then at each hint, for the patches whose corners lie from (x, y) on.
+// Points at each texel of each channel's patch, and then at each hint, for the patches whose corners lie from (x, y)
+// on.
 std::vector<const float*> taps_of(std::span<const Plane* const> source, const Shape& shape, int x, int y);
 
 // Enlarges as many planes as the model takes at once, less a margin of halo(shape) texels. Their hints follow them.
 using GroupEnlarger = std::function<void(std::span<const Plane* const> source, std::span<Plane> target)>;
 
-// Enlarges any number of planes. A model that takes three channels gets the first `colors` together if they are three,
-// and every other plane as grey. `hints` are for the deep form.
-Planes enlarge_groups(const Planes& source, int colors, const Planes& hints, const Shape& shape,
+// Enlarges the planes, as many at a time as the model takes. `hints` are for the deep form.
+Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& shape,
                       const GroupEnlarger& enlarge_group);
 
-// The same on the CPU.
-Planes enlarge(const Planes& source, int colors, const Planes& hints, const Model& model,
-               const Kernels& kernels = active_kernels());
+// A model, ready to run on some device. Threads may share one, and the model must outlive it.
+using Runner = std::function<Planes(const Planes& source, const Planes& hints)>;
+Runner cpu_runner(const Model& model, const Kernels& kernels = active_kernels());
 
 }  // namespace texup

@@ -14,7 +14,7 @@ float place_in_block(int index, int size, Edge edge, int corner, int block) {
 
 }  // namespace
 
-Planes hint_planes(const Compression& compression, bool is_data, Rect rect, const Layout& image, Edges edges) {
+Planes hint_planes(const Compression& compression, bool is_data, Rect rect, Size image, Edges edges) {
     Planes planes(hint::count, Plane(rect.width, rect.height));
     const auto describe = [&](int first, float strength, int block) {
         if (strength == 0) return;

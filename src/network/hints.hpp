@@ -1,11 +1,12 @@
 #pragma once
 
 #include "image/compression.hpp"
-#include "image/image.hpp"
+#include "image/edge.hpp"
+#include "image/plane.hpp"
 
 namespace texup {
 
 // The deep form's hints for `rect` of an image. Where that wraps, the grid of blocks starts again.
-Planes hint_planes(const Compression& compression, bool is_data, Rect rect, const Layout& image, Edges edges);
+Planes hint_planes(const Compression& compression, bool is_data, Rect rect, Size image, Edges edges);
 
 }  // namespace texup

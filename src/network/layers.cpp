@@ -38,15 +38,20 @@ Matrices::Matrices(const Network& network, const Layer& layer, Way way, const Ke
     const float* weight = &network.weights[layer.offset];
     for (ptrdiff_t output = 0; output < layer.outputs; ++output) {
         for (ptrdiff_t tap = 0; tap < taps; ++tap) {
-            float* first = &values[way == Way::turned ? (taps - 1 - tap) * size + output * outputs : tap * size + output];
+            float* first =
+                &values[way == Way::turned ? (taps - 1 - tap) * size + output * outputs : tap * size + output];
             const ptrdiff_t step = way == Way::turned ? 1 : outputs;
             for (ptrdiff_t input = 0; input < layer.features(); ++input) first[input * step] = *weight++;
         }
     }
     if (layer.window == 1) return;
     AlignedFloats transformed(room_for_matrices(size));
-    kernels.transform({Winograd::weights, static_cast<int>(size), values.data(),
-                       {{0, 3 * size, 6 * size}, {0, size, 2 * size}}, transformed.data(), matrix_cells(size)});
+    kernels.transform({Winograd::weights,
+                       static_cast<int>(size),
+                       values.data(),
+                       {{0, 3 * size, 6 * size}, {0, size, 2 * size}},
+                       transformed.data(),
+                       matrix_cells(size)});
     values = std::move(transformed);
 }
 
@@ -58,7 +63,7 @@ std::vector<Matrices> matrices_of(const Network& network, Matrices::Way way, con
 
 void sweep(const Sweep& job, const Matrices& matrices, const Kernels& kernels) {
     // More tiles in a run would leave L2, and fewer would fetch the weights more often.
-    static const ptrdiff_t run = getenv("RUN") ? atoi(getenv("RUN")) : 32;
+    constexpr ptrdiff_t run = 32;
     const ptrdiff_t inputs = matrices.inputs, outputs = matrices.outputs;
     thread_local AlignedFloats transformed, sums;
     transformed.resize(std::max(transformed.size(), room_for_matrices(run * inputs)));

@@ -59,6 +59,15 @@ Model::Model(const Shape& model_shape) : shape(model_shape) {
     add({"output", seen, shape.scale * shape.scale * channels(shape), paper, false, -unbounded, unbounded, window});
 }
 
+void check_is_patch_model(const Model& model) {
+    if (inner_halo(model.shape) == 0) return;
+    fail(
+        "each result of this model depends on {0}×{0} texels, and a sampler or a shader runs one small patch; use "
+        "sharp or "
+        "faithful there, or upscale the file ahead of time",
+        2 * halo(model.shape) + 1);
+}
+
 int64_t multiply_adds(const Model& model) {
     int64_t sum = 0;
     for (const Layer& layer : model.layers) sum += static_cast<int64_t>(layer.inputs) * layer.outputs;

@@ -55,6 +55,9 @@ struct Model : Network {
     explicit Model(const Shape& shape);
 };
 
+// Fails, with the reason, for a model that a sampler or a shader cannot run.
+void check_is_patch_model(const Model& model);
+
 // Of the layers, for one RGB input texel.
 int64_t multiply_adds(const Model& model);
 

@@ -31,7 +31,8 @@ TensorFile tensors_of(const Network& network, const ModelFormat& format) {
 
 void check_format(const TensorFile& file, const ModelFormat& format) {
     const std::string found = file.metadata.contains("format") ? file.text("format") : "";
-    if (found != texture_format.name && found != temporal_format.name) fail("a safetensors file, but not a texup model");
+    if (found != texture_format.name && found != temporal_format.name)
+        fail("a safetensors file, but not a texup model");
     if (found != format.name)
         fail("this model is for {}", found == texture_format.name ? "textures, not for frames" : "'texup temporal'");
     if (const int version = file.number("version"); version < 1 || version > format.version) {
@@ -66,14 +67,23 @@ Model model_from(const TensorFile& file) {
     return model;
 }
 
-Model load_model(const std::string& name_or_path) {
+std::vector<Model> load_models(const std::string& name_or_path) {
     for (const ShippedModel& shipped : shipped_models()) {
-        if (shipped.name == name_or_path) return model_from(parse_tensors(shipped.bytes));
+        if (shipped.name != name_or_path) continue;
+        std::vector<Model> models;
+        for (const ByteView file : shipped.files) models.push_back(model_from(parse_tensors(file)));
+        return models;
     }
     if (const Path path = name_or_path; !path.has_extension() && !path.has_parent_path() && !exists(path)) {
         fail<UsageError>("{}: no such model; 'texup models' lists them", name_or_path);
     }
-    return about(name_or_path, [&] { return model_from(read_tensors(name_or_path)); });
+    return {about(name_or_path, [&] { return model_from(read_tensors(name_or_path)); })};
+}
+
+Model load_model(const std::string& name_or_path, int scale) {
+    const std::vector<Model> models = load_models(name_or_path);
+    const auto found = std::ranges::find(models, scale, [](const Model& model) { return model.shape.scale; });
+    return found == models.end() ? models[0] : *found;
 }
 
 }  // namespace texup

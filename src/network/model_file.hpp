@@ -23,12 +23,16 @@ Model model_from(const TensorFile& file);
 struct ShippedModel {
     std::string_view name;
     std::string_view purpose;
-    ByteView bytes;
+    std::vector<ByteView> files;  // one for each scale, from the smallest
 };
 
 std::span<const ShippedModel> shipped_models();
 
-// A shipped model's name, or else the path of a model file.
-Model load_model(const std::string& name_or_path);
+// A shipped model's name, or else the path of a model file. It has one set of weights for each scale, from the
+// smallest.
+std::vector<Model> load_models(const std::string& name_or_path);
+
+// The one for that scale, or else the first.
+Model load_model(const std::string& name_or_path, int scale = 2);
 
 }  // namespace texup

@@ -155,7 +155,8 @@ public:
         reach_ = bend(at);
     }
 
-    // It leaves the base by no more than the bend, nor than twice the range of the four texels round that quarter, so no ripple enters a flat area.
+    // It leaves the base by no more than the bend, nor than twice the range of the four texels round that quarter, so
+    // no ripple enters a flat area.
     TEXUP_PATCH Bounds<Value> bounds(const At& at, Value base, int x, int y) const {
         const Value high = greater(greater(at(0, 0), at(x, 0)), greater(at(0, y), at(x, y)));
         const Value low = lesser(lesser(at(0, 0), at(x, 0)), lesser(at(0, y), at(x, y)));

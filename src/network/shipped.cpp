@@ -9,9 +9,9 @@ ByteView embedded_paper();
 
 std::span<const ShippedModel> shipped_models() {
     static const std::array models{
-        ShippedModel{"sharp", "the crispest picture; the default for colour", embedded_sharp()},
-        ShippedModel{"faithful", "the least error; chosen for normals, data and HDR", embedded_faithful()},
-        ShippedModel{"paper", "Fujieda and Harada's network, for comparison", embedded_paper()}};
+        ShippedModel{"sharp", "the crispest picture; the default for colour", {embedded_sharp()}},
+        ShippedModel{"faithful", "the least error; chosen for normals, data and HDR", {embedded_faithful()}},
+        ShippedModel{"paper", "Fujieda and Harada's network, for comparison", {embedded_paper()}}};
     return models;
 }
 

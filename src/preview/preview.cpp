@@ -5,9 +5,8 @@
 #include <chrono>
 
 #include "base/names.hpp"
-#include "image/filter.hpp"
-#include "metrics/flip.hpp"
 #include "image/resample.hpp"
+#include "metrics/flip.hpp"
 #include "preview/render.hpp"
 
 namespace texup {
@@ -63,7 +62,10 @@ std::vector<Panel> preview(MaterialMaps maps, const PreviewRequest& request) {
         panels.push_back(panel_of("original", Material(maps, options), view));
         options.scale = 2;
         for (std::optional<Map>* map : all) {
-            if (*map) (*map)->image = reduced((*map)->image, Filter::nearest, (*map)->image.width / 2, (*map)->image.height / 2);
+            if (!*map) continue;
+            Image& image = (*map)->image;
+            const Size half{image.width / 2, image.height / 2};
+            image = reduced(cropped(image, {0, 0, 2 * half.width, 2 * half.height}), Filter::nearest, half);
         }
     }
     for (const Filter filter : {Filter::nearest, Filter::bilinear, Filter::bicubic, Filter::lanczos}) {

@@ -27,7 +27,7 @@ std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error
 
 std::string to_json(const Report& report) {
     Json json{{"command", report.command}, {"passed", report.failed() == 0}};
-    if (!report.reduce.empty()) json["reduce"] = report.reduce;
+    if (!report.reduce.empty()) json.update({{"reduce", report.reduce}, {"scale", report.scale}});
     json["files"] = json["summary"] = Json::array();
     for (const Result& result : report.results) {
         Json entry{{"path", result.path}};
@@ -51,7 +51,7 @@ Report read_report(const Path& path) {
     return about(path.string(), [&] {
         try {
             const Json json = Json::parse(decoded_text(text_of(read_file(path))));
-            Report report{json.at("command"), json.value("reduce", ""), {}};
+            Report report{json.at("command"), json.value("reduce", ""), {}, json.value("scale", 2.0)};
             for (const Json& entry : json.at("files")) {
                 Result& result = report.results.emplace_back(Result{entry.at("path"), entry.value("method", "")});
                 for (const Metric metric : all_metrics) {
@@ -72,14 +72,19 @@ std::string to_json(const Plan& plan, const std::vector<Outcome>& outcomes, bool
     Json json{{"command", "upscale"}, {"dry_run", dry_run}, {"files", Json::array()}};
     for (size_t i = 0; i < outcomes.size(); ++i) {
         const Outcome& outcome = outcomes[i];
+        if (outcome.status == Status::passed_over) continue;
         Json entry{{"path", plan.jobs[i].input.string()},
                    {"output", plan.jobs[i].output.string()},
                    {"status", name_of(outcome.status)}};
         if (outcome.status == Status::failed) entry["error"] = outcome.error;
+        if (outcome.before.width > 0) {
+            entry.update({{"width", outcome.before.width},
+                          {"height", outcome.before.height},
+                          {"output_width", outcome.after.width},
+                          {"output_height", outcome.after.height}});
+        }
         if (outcome.status == Status::upscaled) {
-            entry.update({{"width", outcome.width},
-                          {"height", outcome.height},
-                          {"kind", outcome.kind},
+            entry.update({{"kind", outcome.kind},
                           {"edge", outcome.edge},
                           {"method", outcome.method},
                           {"reasons", outcome.reasons},
@@ -89,7 +94,7 @@ std::string to_json(const Plan& plan, const std::vector<Outcome>& outcomes, bool
     }
     for (const char* status : names(Status{}))
         json["summary"][status] = std::ranges::count(outcomes, from_name<Status>(status), &Outcome::status);
-    json["summary"]["passed_over"] = plan.passed_over + plan.earlier_outputs.size();
+    json["summary"]["passed_over"] = passed_over(plan, outcomes);
     return dump(json);
 }
 

@@ -119,24 +119,25 @@ void compare_files(const std::array<Path, 2>& paths, const Judge& judge, Result&
 }
 
 // Colour is averaged as far as it shows, as a careful tool would, or black under alpha 0 would darken every rim.
-Image halved_texture(const Image& image, Filter reduce, const Treatment& treatment) {
-    if (!image.has_alpha || image.premultiplied || treatment.alpha != AlphaUse::coverage) return reduced(image, reduce, image.width / 2, image.height / 2);
-    Treatment bleed_only = treatment;
-    bleed_only.scale = 1;
-    return reduced(whole_image(Upscaler(image, bleed_only).rows()), reduce, image.width / 2, image.height / 2);
+Image reduced_texture(const Image& image, Filter reduce, Size size, Treatment treatment) {
+    if (!image.has_alpha || image.premultiplied || treatment.alpha != AlphaUse::coverage)
+        return reduced(image, reduce, size);
+    treatment.spreads = true;
+    return reduced(whole_image(upscaler(image, treatment).rows()), reduce, size);
 }
 
-void evaluate_file(const Path& path, Filter reduce, const std::vector<Contender>& methods, const Judge& judge,
-                   std::span<Result> results) {
+void evaluate_file(const Path& path, Filter reduce, double scale, const std::vector<Contender>& methods,
+                   const Judge& judge, std::span<Result> results) {
     std::vector<std::string> notes;
     Part part = std::move(read_parts(path, notes)[0]);
-    if (std::min(part.image.width, part.image.height) < 2) fail("too small to halve; --exclude leaves it out");
-    const Image reference = cropped(part.image, {0, 0, part.image.width / 2 * 2, part.image.height / 2 * 2});
+    const Size size{static_cast<int>(part.image.width / scale), static_cast<int>(part.image.height / scale)};
+    if (std::min(size.width, size.height) < 1) fail("too small to reduce; --exclude leaves it out");
+    const Size full = Sizing{scale, {}}.of(size);
+    const Image reference = cropped(part.image, {0, 0, full.width, full.height});
     part.image = {};
-    Settings plain;
-    plain.filter = Filter::nearest;
-    const Treatment original = choose_treatment(reference, part.hints, plain);
-    const Image small = halved_texture(reference, reduce, original);
+    part.hints.compression = {};  // reducing takes the blocks away
+    const Treatment original = choose_treatment(reference, part.hints, {}, full);
+    const Image small = reduced_texture(reference, reduce, size, original);
     std::optional<Rect> crop;
     for (size_t i = 0; i < methods.size(); ++i) {
         Result& result = results[i];
@@ -144,7 +145,7 @@ void evaluate_file(const Path& path, Filter reduce, const std::vector<Contender>
             std::tuple(name_of(original.kind), reference.width, reference.height, notes);
         const auto start = std::chrono::steady_clock::now();
         const Image test =
-            whole_image(Upscaler(small, choose_treatment(small, part.hints, methods[i].settings)).rows());
+            whole_image(upscaler(small, choose_treatment(small, part.hints, methods[i].settings, full)).rows());
         result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         judge.score(reference, test, {original.kind == Kind::normal, original.alpha == AlphaUse::data}, result, crop);
     }
@@ -177,7 +178,7 @@ Report compare(const Path& reference, const Path& test, const Judging& judging) 
     return report;
 }
 
-Report evaluate(const std::vector<Path>& inputs, Filter reduce, const std::vector<Contender>& methods,
+Report evaluate(const std::vector<Path>& inputs, Filter reduce, double scale, const std::vector<Contender>& methods,
                 const Judging& judging) {
     std::vector<Entry> files = textures_in(inputs);
     std::erase_if(files, [&](const Entry& entry) { return any_matches(judging.exclude, entry.relative); });
@@ -185,13 +186,13 @@ Report evaluate(const std::vector<Path>& inputs, Filter reduce, const std::vecto
     std::map<Path, int> uses;
     for (const Entry& entry : files) ++uses[entry.relative];
     const Judge judge(judging, files.size() * methods.size(), files.size());
-    Report report{"evaluate", reduce == Filter::nearest ? "box" : name_of(reduce), {}};
+    Report report{"evaluate", reduce == Filter::nearest ? "box" : name_of(reduce), {}, scale};
     for (const Entry& entry : files) {
         for (const Contender& method : methods)
             report.results.push_back(
                 {(uses[entry.relative] > 1 ? entry.path : entry.relative).generic_string(), method.name});
         const std::span results = std::span(report.results).last(methods.size());
-        or_fail(results, [&] { evaluate_file(entry.path, reduce, methods, judge, results); });
+        or_fail(results, [&] { evaluate_file(entry.path, reduce, scale, methods, judge, results); });
         for (size_t i = 0; i < methods.size(); ++i) apply_gates(methods[i].gated ? judging.gates : Gates{}, results[i]);
     }
     return report;

@@ -25,8 +25,8 @@ struct Contender {
     bool gated = false;
 };
 
-// Halves each texture, enlarges it by each method, and scores that against the original.
-Report evaluate(const std::vector<Path>& inputs, Filter reduce, const std::vector<Contender>& methods,
+// Reduces each texture, enlarges it by each method, and scores that against the original.
+Report evaluate(const std::vector<Path>& inputs, Filter reduce, double scale, const std::vector<Contender>& methods,
                 const Judging& judging);
 
 }  // namespace texup

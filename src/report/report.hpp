@@ -26,6 +26,7 @@ struct Report {
     std::string command;
     std::string reduce;  // of an evaluation
     std::vector<Result> results;
+    double scale = 2;  // of an evaluation
 
     size_t failed() const;
 };

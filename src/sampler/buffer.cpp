@@ -1,5 +1,8 @@
 #include "sampler/buffer.hpp"
 
+#include <bit>
+
+#include "base/context.hpp"
 #include "base/error.hpp"
 #include "texture/upscaler.hpp"
 
@@ -21,30 +24,36 @@ Image image_of(const TextureView& view) {
     return image;
 }
 
-Treatment treatment_for(const Image& image, const Options& options) {
-    if (options.scale != 1 && options.scale != 2 && options.scale != 4 && options.scale != 8)
-        fail("the scale must be 1, 2, 4 or 8, not {}", options.scale);
+Treatment treatment_for(const Image& image, const Options& options, bool in_sampler) {
+    if (options.scale < 1 || options.scale > (in_sampler ? 8 : Sizing::max_scale) ||
+        (in_sampler && !std::has_single_bit(static_cast<unsigned>(options.scale))))
+        fail("the scale must be {}, not {}", in_sampler ? "1, 2, 4 or 8" : "from 1 to 16", options.scale);
     Settings settings;
-    settings.scale = options.scale;
-    settings.filter = options.scale == 1 ? Filter::nearest : options.filter;
+    settings.patches_only = in_sampler;
+    settings.filter = options.filter;
     settings.model = options.model.empty() ? nullptr : named_model(options.model);
+    if (in_sampler && settings.model) check_is_patch_model(settings.model->models()[0]);
     settings.kind = options.kind;
     settings.edge_x = options.edge_x;
     settings.edge_y = options.edge_y;
     settings.alpha = options.alpha;
     Hints hints;
     hints.name = options.name;
-    return choose_treatment(image, hints, settings);
+    return choose_treatment(image, hints, settings, {image.width * options.scale, image.height * options.scale});
 }
 
-void upscale(const TextureView& source, void* result, const Options& options) {
+void upscale(const TextureView& source, void* result, const Options& options, const Context& context) try {
+    const ContextScope scope(context);
     if (!result) fail("the result needs a place");
+    check_limits({source.width, source.height, source.channels, source.depth});
     const Image image = image_of(source);
-    for_each_band(Upscaler(image, treatment_for(image, options)).rows(), RowOrder::top_down,
+    for_each_band(upscaler(image, treatment_for(image, options, false)).rows(), RowOrder::top_down,
                   [&](const Image& band, int first) {
                       std::ranges::copy(band.bytes, static_cast<uint8_t*>(result) + first * band.row_bytes());
                       return [] {};
                   });
+} catch (const Interrupted&) {
+    fail("stopped");
 }
 
 }  // namespace texup

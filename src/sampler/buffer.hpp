@@ -7,6 +7,6 @@
 namespace texup {
 
 Image image_of(const TextureView& view);
-Treatment treatment_for(const Image& image, const Options& options);
+Treatment treatment_for(const Image& image, const Options& options, bool in_sampler);
 
 }  // namespace texup

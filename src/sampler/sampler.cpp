@@ -76,19 +76,21 @@ uint64_t new_identity() {
 
 struct Sampler::State {
     const Image source;
-    const Upscaler upscaler;
+    const Treatment treatment;
+    const Pipeline pipeline;
     const std::vector<Image> mips;
     const bool srgb, cache;
     const std::array<float, 256>&color_table = byte_table(srgb), &alpha_table = byte_table(false);
-    const Edges edges = upscaler.treatment().edges;
-    const int scale = upscaler.treatment().scale;
+    const Edges edges = treatment.edges;
+    const int scale = treatment.size.width / source.width;
     const uint64_t identity = new_identity();  // an address could be used again while old tiles are cached
 
     State(const TextureView& view, const Options& options)
         : source(image_of(view)),
-          upscaler(source, treatment_for(source, options)),
-          mips(make_mips(source, static_cast<int>(std::log2(std::max(source.width, source.height))),
-                         upscaler.treatment(), options.srgb)),
+          treatment(treatment_for(source, options, true)),
+          pipeline(upscaler(source, treatment)),
+          mips(make_mips(source, static_cast<int>(std::log2(std::max(source.width, source.height))), treatment,
+                         options.srgb)),
           srgb(options.srgb),
           cache(options.cache) {}
 
@@ -117,7 +119,7 @@ struct Sampler::State {
     // Rounded to the source's depth, as the offline result is.
     Image enlarged(Rect rect) const {
         Image image(source.resized(rect.width * scale, rect.height * scale));
-        store(upscaler.tile(rect), image, 0, 0);
+        store(pipeline.tile(rect.scaled(scale)), image, 0, 0);
         return image;
     }
 
@@ -143,7 +145,7 @@ struct Sampler::State {
     }
 
     Rgba sample_enlarged(float u, float v) const {
-        const Between x(u, upscaler.layout().width, edges.x), y(v, upscaler.layout().height, edges.y);
+        const Between x(u, treatment.size.width, edges.x), y(v, treatment.size.height, edges.y);
         const auto in_one_tile = [](const Between& along) {
             return along.first / tile_side == along.second / tile_side;
         };
@@ -172,9 +174,9 @@ struct Sampler::State {
 Sampler::Sampler(const TextureView& source, const Options& options)
     : state_(std::make_shared<State>(source, options)) {}
 
-int Sampler::width() const { return state_->upscaler.layout().width; }
+int Sampler::width() const { return state_->treatment.size.width; }
 
-int Sampler::height() const { return state_->upscaler.layout().height; }
+int Sampler::height() const { return state_->treatment.size.height; }
 
 size_t Sampler::bytes() const {
     size_t sum = state_->source.bytes.size();

@@ -54,6 +54,7 @@ std::string constants(const Model& model, bool glsl) {
 }  // namespace
 
 std::string shader_source(const Model& model, ShaderLanguage language) {
+    check_is_patch_model(model);
     constexpr size_t most_weights = 16384;  // the floats in a constant buffer of Direct3D
     if (model.weights.size() > most_weights)
         fail("the model has {} weights, and a shader holds {}", model.weights.size(), most_weights);

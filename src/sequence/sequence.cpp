@@ -1,7 +1,7 @@
 #include "sequence/sequence.hpp"
 
 #include "base/error.hpp"
-#include "io/format.hpp"
+#include "io/codec.hpp"
 
 namespace texup::temporal {
 namespace {
@@ -15,7 +15,8 @@ void list_frames(const Path& folder, Sequence& sequence) {
     std::string pattern;
     for (const Path& path : paths) {
         const std::string stem = path.stem().string();
-        if (format_named_by(path) != Format::exr || stem.starts_with("._") || is_directory(path, problem)) continue;
+        if (format_named_by(path) != format_named_by("*.exr") || stem.starts_with("._") || is_directory(path, problem))
+            continue;
         constexpr const char* digits = "0123456789";
         const size_t end = stem.find_last_of(digits) + 1, start = stem.find_last_not_of(digits, end - 1) + 1;
         if (end == 0) {

@@ -58,37 +58,4 @@ HiddenColor find_hidden_color(const Image& image) {
     return !flat && (continuous || alike) ? HiddenColor::content : HiddenColor::filler;
 }
 
-void bleed(std::span<Plane> colors, const Plane& coverage) {
-    const ptrdiff_t width = coverage.width();
-    const std::array<ptrdiff_t, 8> neighbours{-width - 1, -width, -width + 1, -1, 1, width - 1, width, width + 1};
-    Plane weights = coverage;
-    std::vector<ptrdiff_t> waiting;
-    for (ptrdiff_t y = 1; y + 1 < coverage.height(); ++y) {
-        for (ptrdiff_t i = y * width + 1; i < (y + 1) * width - 1; ++i) {
-            if (weights[i] <= 0) waiting.push_back(i);
-        }
-    }
-    std::vector<std::pair<ptrdiff_t, float>> ring;
-    for (int distance = 0; distance < bleed_reach && (distance == 0 || !ring.empty()); ++distance) {
-        ring.clear();
-        std::erase_if(waiting, [&](ptrdiff_t i) {
-            float total = 0;
-            for (const ptrdiff_t step : neighbours) total += std::max(weights[i + step], 0.0F);
-            if (total <= 0) return false;
-            for (Plane& plane : colors) {
-                double sum = 0, weight = 0;  // in doubles, a flat colour stays exact
-                for (const ptrdiff_t step : neighbours) {
-                    if (weights[i + step] <= 0) continue;
-                    sum += static_cast<double>(weights[i + step]) * plane[i + step];
-                    weight += weights[i + step];
-                }
-                plane[i] = static_cast<float>(sum / weight);
-            }
-            ring.emplace_back(i, total);
-            return true;
-        });
-        for (const auto& [i, weight] : ring) weights[i] = weight;
-    }
-}
-
 }  // namespace texup

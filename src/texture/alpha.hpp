@@ -9,10 +9,4 @@ enum class HiddenColor { none, blank, filler, content };
 
 HiddenColor find_hidden_color(const Image& image);
 
-// How far bleed() carries colour, and so the margin that it needs: past every kernel, and a bilinear fetch after it.
-constexpr int bleed_reach = 6;
-
-// Spreads colour from texels whose `coverage` is above 0 into those beside them.
-void bleed(std::span<Plane> colors, const Plane& coverage);
-
 }  // namespace texup

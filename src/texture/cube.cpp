@@ -44,15 +44,18 @@ const uint8_t* texel_at(const std::array<const Image*, 6>& faces, int face, int 
 
 }  // namespace
 
-Image with_neighbours(const std::array<const Image*, 6>& faces, int face) {
-    const int side = faces[face]->width + 2 * cube_border;
-    Image result(faces[face]->resized(side, side));
-    const size_t bytes = result.texel_bytes();
-    for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x)
-            std::memcpy(result.row(y) + x * bytes, texel_at(faces, face, x - cube_border, y - cube_border), bytes);
+Planes load_face(const std::array<const Image*, 6>& faces, int face, Rect rect) {
+    const Image& own = *faces[face];
+    Image texels(own.resized(rect.width, rect.height));
+    const size_t bytes = own.texel_bytes();
+    for (int y = rect.y; y < rect.y + rect.height; ++y) {
+        for (int x = rect.x; x < rect.x + rect.width; ++x) {
+            const bool inside = std::min(x, y) >= 0 && std::max(x, y) < own.width;
+            std::memcpy(texels.row(y - rect.y) + (x - rect.x) * bytes,
+                        inside ? own.row(y) + x * bytes : texel_at(faces, face, x, y), bytes);
+        }
     }
-    return result;
+    return load(texels, texels.whole());
 }
 
 }  // namespace texup

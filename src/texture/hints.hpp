@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "image/compression.hpp"
+
 namespace texup {
 
 // What is known about a texture apart from its pixels.
@@ -14,6 +16,7 @@ struct Hints {
     bool alpha_is_data = false;
     bool rebuilt_z = false;   // the file has two channels of a normal, and blue is computed
     bool lossy = false;       // compression has added noise
+    Compression compression;  // as far as a model can be told
     std::vector<int> labels;  // channels of identifiers, which must never be mixed
 };
 

@@ -18,14 +18,6 @@ std::vector<std::pair<int, float>> footprint(int index, int count, int size) {
     return shares;
 }
 
-void set_lengths(Planes& row, const NormalLength& normal) {
-    const float zero = -normal.offset / normal.scale;
-    for (size_t x = 0; x < row[0].size(); ++x) {
-        const float length = normal.scale * std::hypot(row[0][x] - zero, row[1][x] - zero, row[2][x] - zero);
-        for (size_t c = 0; c < 3 && length > 1e-3F; ++c) row[c][x] = zero + (row[c][x] - zero) * normal.length / length;
-    }
-}
-
 Image next_level(const Image& image, const Treatment& treatment, bool srgb) {
     Image level(image.resized(std::max(image.width / 2, 1), std::max(image.height / 2, 1)));
     const bool weighted = image.has_alpha && treatment.alpha == AlphaUse::coverage && !image.premultiplied;
@@ -53,7 +45,7 @@ Image next_level(const Image& image, const Treatment& treatment, bool srgb) {
             for (int x = 0; x < level.width; ++x)
                 sums[c][x] = c < curved ? linear_to_srgb(sums[c][x] / totals[x]) : sums[c][x] / totals[x];
         }
-        if (treatment.normal_length) set_lengths(sums, *treatment.normal_length);
+        if (treatment.normal_length) set_length(*treatment.normal_length, sums);
         store(sums, level, 0, y);
     });
     return level;

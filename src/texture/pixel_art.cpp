@@ -7,14 +7,14 @@
 namespace texup {
 namespace {
 
-using Color = std::array<uint8_t, 4>;
+using Rgba8 = std::array<uint8_t, 4>;
 constexpr size_t most_colors = 256;
 constexpr int sprite_side = 64;
 
 // All that is invisible counts as one colour.
-std::vector<Color> row_colors(const Image& image, int y) {
+std::vector<Rgba8> row_colors(const Image& image, int y) {
     const Image row = converted(cropped(image, {0, y, image.width, 1}), Depth::u8);
-    std::vector<Color> colors(image.width);
+    std::vector<Rgba8> colors(image.width);
     for (size_t x = 0; x < colors.size(); ++x) {
         const uint8_t* texel = &row.bytes[x * image.channels];
         const uint8_t alpha = image.has_alpha ? texel[image.alpha()] : 255;
@@ -23,14 +23,14 @@ std::vector<Color> row_colors(const Image& image, int y) {
     return colors;
 }
 
-int distance(const Color& a, const Color& b) {
+int distance(const Rgba8& a, const Rgba8& b) {
     int largest = 0;
     for (int c = 0; c < 4; ++c) largest = std::max(largest, std::abs(a[c] - b[c]));
     return largest;
 }
 
 // Whether `middle` is what antialiasing would put between the other two.
-bool is_blend(const Color& from, const Color& middle, const Color& to) {
+bool is_blend(const Rgba8& from, const Rgba8& middle, const Rgba8& to) {
     if (from[3] == 0 || to[3] == 0) return middle[3] > 0 && middle[3] < std::max(from[3], to[3]);
     const int whole = distance(from, to), part = distance(from, middle);
     if (part == 0 || part >= whole) return false;
@@ -45,13 +45,13 @@ struct Census {
     size_t pairs = 0, changes = 0, faint_changes = 0;  // between neighbours, of which one shows
     size_t blends = 0;                                 // of one or two texels, between two flat runs
 
-    void count_pair(const Color& a, const Color& b) {
+    void count_pair(const Rgba8& a, const Rgba8& b) {
         pairs += a[3] > 0 || b[3] > 0;
         changes += a != b;
         faint_changes += a != b && distance(a, b) <= 3;
     }
 
-    void count_row(const std::vector<Color>& row, const std::vector<Color>& above) {
+    void count_row(const std::vector<Rgba8>& row, const std::vector<Rgba8>& above) {
         for (size_t x = 0; x < row.size(); ++x) {
             if (x == 0 || row[x] != row[x - 1]) ++uses[std::bit_cast<uint32_t>(row[x])];
             if (x > 0) count_pair(row[x], row[x - 1]);
@@ -69,7 +69,7 @@ struct Census {
     double crowding() const {
         const auto crowded = std::ranges::count_if(uses, [&](const auto& one) {
             return std::ranges::any_of(uses, [&](const auto& other) {
-                return distance(std::bit_cast<Color>(one.first), std::bit_cast<Color>(other.first)) == 1;
+                return distance(std::bit_cast<Rgba8>(one.first), std::bit_cast<Rgba8>(other.first)) == 1;
             });
         });
         return static_cast<double>(crowded) / static_cast<double>(uses.size());
@@ -81,9 +81,9 @@ struct Census {
 FlatColors find_flat_colors(const Image& image) {
     if (is_float(image.depth)) return FlatColors::no;
     Census census;
-    std::vector<Color> above;
+    std::vector<Rgba8> above;
     for (int y = 0; y < image.height; ++y) {
-        std::vector<Color> row = row_colors(image, y);
+        std::vector<Rgba8> row = row_colors(image, y);
         census.count_row(row, above);
         if (census.uses.size() > most_colors) return FlatColors::no;
         above = std::move(row);

@@ -5,18 +5,9 @@
 #include <string>
 
 #include "image/image.hpp"
+#include "image/range.hpp"
 
 namespace texup {
-
-struct Range {
-    float low = HUGE_VALF, high = -HUGE_VALF;
-
-    void include(float value) {
-        low = std::min(low, value);
-        high = std::max(high, value);
-    }
-    float clamp(float value) const { return std::min(high, std::max(low, value)); }  // NaN becomes `low`
-};
 
 // Of every finite value.
 std::vector<Range> channel_ranges(const Image& image);

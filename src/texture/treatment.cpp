@@ -1,9 +1,7 @@
 #include "texture/treatment.hpp"
 
-#include <mutex>
-
+#include "base/file.hpp"
 #include "base/names.hpp"
-#include "network/model_file.hpp"
 #include "texture/alpha.hpp"
 #include "texture/naming.hpp"
 #include "texture/pixel_art.hpp"
@@ -120,7 +118,7 @@ std::vector<Range> ranges_to_keep(const Evidence& evidence, const Treatment& tre
 
 Kind find_kind(const Image& image, const Hints& hints) { return choose_kind(gather(image, hints)).value; }
 
-Treatment choose_treatment(const Image& image, const Hints& hints, const Settings& settings) {
+Treatment choose_treatment(const Image& image, const Hints& hints, const Settings& settings, Size size) {
     const Evidence evidence = gather(image, hints);
     Treatment treatment;
     const auto decide = [&]<Named T>(std::string_view what, const std::optional<T>& wish, auto choose) {
@@ -128,7 +126,9 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
         treatment.reasons.push_back(fmt::format("{} {}: {}", what, name_of(choice.value), choice.reason));
         return choice.value;
     };
-    treatment.scale = settings.scale;
+    treatment.size = size;
+    treatment.spreads = size != image.size();
+    treatment.compression = settings.compression.value_or(hints.compression);
     treatment.key = settings.key;
     treatment.gpu = settings.gpu;
     treatment.non_finite = describe_non_finite(image);
@@ -144,6 +144,11 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
     const bool coverage = treatment.alpha == AlphaUse::coverage;
     treatment.edges = decide_edges("edge", 0, image.colors + coverage);
     if (image.has_alpha && !coverage) treatment.alpha_edges = decide_edges("alpha's edge", image.alpha(), 1);
+    treatment.labels = hints.labels;
+    if (size == image.size()) {
+        treatment.reasons.emplace_back("filter nearest: the size stays");
+        return treatment;
+    }
     if (settings.filter || treatment.kind == Kind::pixel) {
         treatment.filter = settings.filter.value_or(Filter::nearest);
         treatment.reasons.push_back(
@@ -157,30 +162,12 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
             fmt::format("length {:.2f}: the source's vectors all have it", treatment.normal_length->length));
     if (treatment.kind == Kind::normal && image.colors == 3) treatment.green = green_direction(image);
     treatment.ranges = ranges_to_keep(evidence, treatment);
-    treatment.labels = hints.labels;
     const Choice<std::string> model =
-        settings.model ? Choice<std::string>{settings.model->name, asked} : choose_model(treatment);
+        settings.model ? Choice<std::string>{settings.model->name(), asked} : choose_model(treatment);
     treatment.model = settings.model ? settings.model : named_model(model.value);
     treatment.reasons.push_back(fmt::format("model {}: {}", model.value, model.reason));
     return treatment;
 }
-
-std::shared_ptr<const NamedModel> named_model(const std::string& name_or_path) {
-    const auto load = [&] {
-        const Model model = load_model(name_or_path);
-        return std::make_shared<const NamedModel>(
-            NamedModel{name_or_path, model, hash_of(serialise(to_tensors(model)))});
-    };
-    if (std::ranges::count(shipped_models(), name_or_path, &ShippedModel::name) == 0) return load();
-    static std::mutex mutex;
-    static std::map<std::string, std::shared_ptr<const NamedModel>> parsed;
-    const std::lock_guard lock(mutex);
-    auto& model = parsed[name_or_path];
-    if (!model) model = load();
-    return model;
-}
-
-std::string default_models_hash() { return named_model("sharp")->hash + named_model("faithful")->hash; }
 
 std::string describe(Edges edges) { return name_of(edges.x) + (edges.x == edges.y ? "" : "," + name_of(edges.y)); }
 

@@ -5,8 +5,10 @@
 
 #include "api/texup/types.hpp"
 #include "image/filter.hpp"
-#include "network/model.hpp"
+#include "stages/stages.hpp"
 #include "texture/hints.hpp"
+#include "texture/named_model.hpp"
+#include "texture/sizing.hpp"
 #include "texture/statistics.hpp"
 
 namespace texup {
@@ -17,40 +19,32 @@ constexpr auto names(AlphaUse) { return std::array{"coverage", "data"}; }
 
 class Gpu;
 
-using Key = std::array<uint8_t, 3>;
-
-struct NamedModel {
-    std::string name;
-    Model model;
-    std::string hash;  // of its shape and weights
-};
-
 // What the user asks for. Whatever is empty is chosen from the texture.
 struct Settings {
-    int scale = 2;
+    Sizing sizing;
     std::optional<Filter> filter;  // in place of the network
     std::shared_ptr<const NamedModel> model;
     std::shared_ptr<Gpu> gpu;  // runs the network, if set
     std::optional<Kind> kind;
     std::optional<Edge> edge_x, edge_y;
     std::optional<AlphaUse> alpha;
-    std::optional<Key> key;  // a colour that stands for transparent
-};
-
-// Vectors that all have one length, and must keep it.
-struct NormalLength {
-    float length, scale, offset;
-    std::array<bool, 3> constant;
+    std::optional<Key> key;                  // a colour that stands for transparent
+    std::optional<Compression> compression;  // in place of what the file says
+    std::optional<float> anchor;
+    bool patches_only = false;  // as in a sampler
 };
 
 // How one texture is upscaled.
 struct Treatment {
-    int scale = 2;
+    Size size;  // of the result
     Kind kind = Kind::color;
     Edges edges;
     std::optional<Edges> alpha_edges;  // if it is data, which need not tile as the colour does
     AlphaUse alpha = AlphaUse::data;
     std::optional<Key> key;
+    bool spreads = true;  // visible colour under what is hidden
+    Compression compression;
+    float anchor = 0;                         // its strength
     std::shared_ptr<const NamedModel> model;  // if empty, `filter` does the work
     std::shared_ptr<Gpu> gpu;
     Filter filter = Filter::nearest;
@@ -62,18 +56,12 @@ struct Treatment {
     std::string non_finite;            // describes such texels, if there are any
     std::vector<std::string> reasons;  // each choice, and why
 
-    std::string method() const { return model ? model->name : names(filter)[static_cast<int>(filter)]; }
+    std::string method() const { return model ? model->name() : names(filter)[static_cast<int>(filter)]; }
 };
 
 Kind find_kind(const Image& image, const Hints& hints);
 
-Treatment choose_treatment(const Image& image, const Hints& hints, const Settings& settings);
-
-// See load_model(). A shipped model is parsed once.
-std::shared_ptr<const NamedModel> named_model(const std::string& name_or_path);
-
-// Changes with any model that choose_treatment() may pick.
-std::string default_models_hash();
+Treatment choose_treatment(const Image& image, const Hints& hints, const Settings& settings, Size size);
 
 std::string describe(Edges edges);
 

@@ -1,164 +1,99 @@
 #include "texture/upscaler.hpp"
-
-#include "gpu/gpu.hpp"
-#include "network/forward.hpp"
-#include "texture/alpha.hpp"
-#include "texture/repair.hpp"
+#include "texture/enlargers.hpp"
 
 namespace texup {
 namespace {
 
-Plane inverted(Plane plane) {
-    for (float& value : plane.values()) value = 1 - value;
-    return plane;
+Resize by_classic_filter(const Treatment& treatment, const Layout& source) {
+    if (treatment.filter == Filter::nearest) return by_repetition(source.size(), treatment.size);
+    const int scale = treatment.size.width / source.width;
+    if (treatment.size != Size{source.width * scale, source.height * scale})
+        return by_filter(treatment.filter, source.size(), treatment.size);
+    return by_enlarger(filter_enlarger(treatment.filter, scale), source.size(), source.colors);
 }
 
-// Moves `plane` towards `other` by `share`.
-void mix(Plane& plane, const Plane& other, float share) {
-    for (size_t i = 0; i < plane.size(); ++i) plane[i] += share * (other[i] - plane[i]);
-}
-
-// Copies each source value that `wanted` picks over all the texels that replace it.
-template <class Wanted>
-void copy_blocks(const Plane& source, Plane& result, Wanted wanted) {
-    const int scale = result.width() / source.width();
-    for (int y = 0; y < result.height(); ++y) {
-        for (int x = 0; x < result.width(); ++x) {
-            if (const float value = source.at(x / scale, y / scale); wanted(value)) result.at(x, y) = value;
-        }
+// The fewest passes that reach the size. The smallest step goes first, so that the later ones have less to work on.
+std::vector<const Model*> passes_for(const std::vector<Model>& models, Size from, Size to) {
+    std::vector<const Model*> passes;
+    for (int64_t scale = 1; from.width * scale < to.width || from.height * scale < to.height;) {
+        const auto enough = std::ranges::find_if(models, [&](const Model& model) {
+            return from.width * scale * model.shape.scale >= to.width &&
+                   from.height * scale * model.shape.scale >= to.height;
+        });
+        passes.insert(passes.begin(), enough == models.end() ? &models.back() : &*enough);
+        scale *= passes[0]->shape.scale;
     }
+    return passes;
+}
+
+Resize one_pass(const Treatment& treatment, const Model& model, const Layout& source, Depth depth, bool is_first) {
+    const bool deep = treatment.model->is_deep(),
+               is_color = treatment.kind == Kind::color || treatment.kind == Kind::pixel;
+    const auto network = [&](int first_channel, int colors, const Compression& compression, bool is_data) {
+        std::vector<Stage> stages;
+        // Light is anchored by its own stage, outside the curve.
+        if (treatment.anchor > 0 && !(treatment.hdr && first_channel == 0)) {
+            stages.push_back(anchor(!compression.any(), treatment.anchor,
+                                    {treatment.ranges.begin() + first_channel, treatment.ranges.end()}));
+        }
+        return with_stages(
+            stages, by_enlarger(network_enlarger(treatment, model, compression, is_data), source.size(), colors));
+    };
+    const Compression compression = is_first ? treatment.compression : Compression{};
+    Resize inner = network(0, deep && !is_color ? 0 : source.colors, compression, !is_color);
+    // Alpha and further channels are data, and the colour's codec says nothing of them.
+    if (deep || treatment.anchor > 0) inner = side_by_side(inner, source.colors, network(source.colors, 0, {}, true));
+    std::vector<Stage> stages;
+    if (treatment.hdr) stages.push_back(keep_light(source.colors, depth));
+    if (treatment.green == Green::down) stages.push_back(flip_green());
+    if (!is_first && !deep) stages.push_back(soften());
+    if (treatment.green == Green::unknown && channels(model.shape) == 1) stages.push_back(average_greens());
+    return with_stages(stages, inner);
+}
+
+Resize by_model(const Treatment& treatment, const Layout& source, Depth depth) {
+    std::optional<Resize> all;
+    for (const Model* model : passes_for(treatment.model->models(), source.size(), treatment.size)) {
+        const Resize pass = one_pass(treatment, *model, all ? source.resized(all->to) : source, depth, !all);
+        all = all ? one_after_another(*all, pass) : pass;
+    }
+    if (all->to == treatment.size) return *all;
+    // Round a bright light, any other filter would leave a dark ring.
+    return one_after_another(*all,
+                             by_filter(treatment.hdr ? Filter::nearest : Filter::bicubic, all->to, treatment.size));
 }
 
 }  // namespace
 
-Upscaler::Upscaler(const Image& source, Treatment treatment, const Layout& target, int border)
-    : source_(source),
-      treatment_(std::move(treatment)),
-      layout_(source.resized((source.width - 2 * border) * treatment_.scale,
-                             (source.height - 2 * border) * treatment_.scale)),
-      border_(border) {
-    layout_.depth = target.depth;
-    layout_.premultiplied = target.premultiplied;
+std::vector<Stage> stages_of(const Treatment& treatment, const Layout& source, const Layout& target) {
+    std::vector<Stage> stages;
+    if (!treatment.non_finite.empty()) stages.push_back(keep_non_finite());
+    if (!treatment.labels.empty()) stages.push_back(repeat_labels(treatment.labels));
+    if (treatment.key) stages.push_back(keep_key(*treatment.key, source.colors));
+    // Only to convert, premultiplied colour need not be divided and multiplied again.
+    const bool by_alpha = source.has_alpha && treatment.alpha == AlphaUse::coverage &&
+                          (treatment.spreads || source.premultiplied != target.premultiplied);
+    if (by_alpha || treatment.key)
+        stages.push_back(spread_color(source, target, by_alpha, treatment.key.has_value(), treatment.spreads));
+    if (treatment.normal_length) stages.push_back(keep_length(*treatment.normal_length));
+    if (!treatment.ranges.empty()) stages.push_back(keep_ranges(treatment.ranges));
+    return stages;
 }
 
-// Finite, straight colour with nothing hidden to bleed in. A key's coverage follows the channels.
-Planes Upscaler::prepared(Rect rect) const {
-    const int bled = has_coverage() || treatment_.key ? bleed_reach : 0, mended = treatment_.non_finite.empty() ? 0 : 1;
-    Planes planes = load(source_, rect.grown(bled + mended), treatment_.edges);
-    if (treatment_.alpha_edges)
-        planes[source_.alpha()] = load(source_, rect.grown(bled + mended), *treatment_.alpha_edges)[source_.alpha()];
-    if (mended) std::ranges::transform(planes, planes.begin(), without_non_finite);
-    if (!bled) return planes;
-    if (treatment_.key) planes.push_back(key_coverage(std::span(planes).first(source_.colors), *treatment_.key));
-    const std::span colors = std::span(planes).first(source_.colors);
-    Plane coverage = has_coverage() ? planes[source_.alpha()] : planes.back();
-    if (has_coverage() && source_.premultiplied) {
-        for (Plane& plane : colors) {
-            for (size_t i = 0; i < plane.size(); ++i) plane[i] /= coverage[i] > 1e-12F ? coverage[i] : 1;
-        }
-    }
-    for (size_t i = 0; treatment_.key && i < coverage.size(); ++i) coverage[i] *= planes.back()[i];
-    bleed(colors, coverage);
-    return trimmed(std::move(planes), bled);
-}
-
-Planes Upscaler::doubled(const Planes& planes, bool again) const {
-    const Model& model = treatment_.model->model;
-    const int lit = treatment_.hdr ? source_.colors : 0;
-    // The models know OpenGL's normals. DirectX's are turned into those and back, so both give one result.
-    const bool flips = treatment_.green == Green::down;
-    Planes changed = lit > 0 || flips ? planes : Planes{};
-    for (int c = 0; c < lit; ++c) compress_light(changed[c]);
-    if (flips) changed[1] = inverted(std::move(changed[1]));
-    const Planes& input = changed.empty() ? planes : changed;
-    const auto network = [&](const Planes& source, int colors) {
-        return treatment_.gpu ? treatment_.gpu->enlarge(source, colors, model) : enlarge(source, colors, {}, model);
-    };
-    Planes result = network(input, source_.colors);
-    // Where the convention is unclear, the mean of both readings treats them alike.
-    if (treatment_.green == Green::unknown && channels(model.shape) == 1) {
-        mix(result[1], inverted(std::move(network({inverted(input[1])}, 1)[0])), 0.5F);
-    }
-    // The network expects the blur of a reduction, and its own output has less. Full strength would sharpen twice.
-    for (size_t c = 0; again && c < result.size(); ++c) {
-        mix(result[c], enlarge(trimmed(input[c], halo(model.shape) - 1), Filter::bilinear, 2), 0.35F);
-    }
-    if (flips) result[1] = inverted(std::move(result[1]));
-    for (int c = 0; c < lit; ++c) {
-        expand_light(result[c], layout_.depth);
-        keep_energy(planes[c], result[c]);
-    }
-    return result;
-}
-
-Planes Upscaler::enlarged(Rect rect) const {
-    const int scale = treatment_.scale;
-    if (!treatment_.model) {
-        Planes planes = prepared(rect.grown(halo(treatment_.filter)));
-        for (Plane& plane : planes) plane = enlarge(plane, treatment_.filter, scale);
+Reader reader_of(const Image& source, const Treatment& treatment) {
+    return [&source, edges = treatment.edges, alpha_edges = treatment.alpha_edges](Rect rect) {
+        Planes planes = load(source, rect, edges);
+        if (alpha_edges) planes[source.alpha()] = load(source, rect, *alpha_edges)[source.alpha()];
         return planes;
-    }
-    // Each pass eats a halo, and doubles what is left of the margin.
-    const int eaten = halo(treatment_.model->model.shape);
-    int margin = eaten;
-    for (int size = 2; size < scale; size *= 2) margin = eaten + (margin + 1) / 2;
-    Planes planes = prepared(rect.grown(margin));
-    for (int size = 1; size < scale; size *= 2) {
-        planes = doubled(planes, size > 1);
-        margin = 2 * (margin - eaten);
-    }
-    return trimmed(std::move(planes), margin);
-}
-
-void Upscaler::repair(Rect rect, Planes& planes) const {
-    const bool needs_source = treatment_.normal_length || !treatment_.labels.empty() || !treatment_.non_finite.empty();
-    const Planes original = needs_source ? load(source_, rect, treatment_.edges) : Planes{};
-    const std::span colors = std::span(planes).first(source_.colors);
-    const auto keep_range = [&](size_t c) {
-        if (c >= treatment_.ranges.size()) return;
-        const Range range = treatment_.ranges[c];
-        for (float& value : planes[c].values()) value = range.clamp(value);
     };
-    for (size_t c = 0; c < planes.size(); ++c) keep_range(c);
-    if (treatment_.normal_length) keep_length(*treatment_.normal_length, original, planes);
-    if (has_coverage() && layout_.premultiplied) {
-        Plane& alpha = planes[source_.alpha()];
-        for (float& value : alpha.values()) value = std::max(value, 0.0F);
-        for (Plane& plane : colors) {
-            for (size_t i = 0; i < plane.size(); ++i) plane[i] *= alpha[i];
-        }
-    }
-    if (treatment_.key) {
-        apply_key(colors, planes.back(), *treatment_.key);
-        planes.pop_back();
-    }
-    for (const int c : treatment_.labels) copy_blocks(original[c], planes[c], [](float) { return true; });
-    for (size_t c = 0; c < planes.size() && !treatment_.non_finite.empty(); ++c) {
-        copy_blocks(original[c], planes[c], [](float value) { return !std::isfinite(value); });
-    }
 }
 
-Planes Upscaler::tile(Rect rect) const {
-    rect.x += border_;
-    rect.y += border_;
-    Planes planes = enlarged(rect);
-    repair(rect, planes);
-    return planes;
-}
-
-RowSource Upscaler::rows() const {
-    return {layout_, [self = *this](int first, int count) {
-                // Of the result. With a band's rows, a tile stays in the CPU's L2, or is enough to fill a GPU.
-                const int tile_width = self.treatment_.gpu ? 16384 : 512;
-                const int scale = self.treatment_.scale;
-                Image band(self.layout_.resized(self.layout_.width, count));
-                for (int x = 0; x < band.width; x += tile_width) {
-                    store(self.tile(
-                              {x / scale, first / scale, std::min(tile_width, band.width - x) / scale, count / scale}),
-                          band, x, 0);
-                }
-                return band;
-            }};
+Pipeline upscaler(const Reader& read, const Layout& source, const Treatment& treatment, const Layout& target) {
+    Layout layout = source.resized(treatment.size);
+    layout.depth = target.depth;
+    layout.premultiplied = target.premultiplied;
+    Resize inner = treatment.model ? by_model(treatment, source, target.depth) : by_classic_filter(treatment, source);
+    return {read, with_stages(stages_of(treatment, source, target), std::move(inner)), layout};
 }
 
 }  // namespace texup

@@ -1,39 +1,21 @@
 #pragma once
 
-#include "image/rows.hpp"
+#include "pipeline/pipeline.hpp"
 #include "texture/treatment.hpp"
 
 namespace texup {
 
-// Computes any part of an enlarged texture. A texel does not depend on the rectangle that it is asked in, and threads
-// may share one Upscaler.
-class Upscaler {
-public:
-    // `source` must outlive it. The result has the source's channels, with the depth and the premultiplication of
-    // `target`. `border` texels on each side of the source are context alone, and are not part of the result.
-    Upscaler(const Image& source, Treatment treatment, const Layout& target, int border = 0);
-    Upscaler(const Image& source, Treatment treatment) : Upscaler(source, std::move(treatment), source) {}
+// The stages that a treatment puts round whatever brings its texture to size.
+std::vector<Stage> stages_of(const Treatment& treatment, const Layout& source, const Layout& target);
 
-    const Layout& layout() const { return layout_; }
-    const Treatment& treatment() const { return treatment_; }
+// With the treatment's edge modes. `source` must outlive it.
+Reader reader_of(const Image& source, const Treatment& treatment);
 
-    // The texels that replace `rect` of the source, unrounded.
-    Planes tile(Rect rect) const;
+// Carries a treatment out. The result has the source's channels, with the depth and the premultiplication of `target`.
+Pipeline upscaler(const Reader& read, const Layout& source, const Treatment& treatment, const Layout& target);
 
-    // Holds a copy of this Upscaler.
-    RowSource rows() const;
-
-private:
-    Planes prepared(Rect rect) const;
-    Planes doubled(const Planes& planes, bool again) const;
-    Planes enlarged(Rect rect) const;
-    void repair(Rect rect, Planes& planes) const;
-    bool has_coverage() const { return source_.has_alpha && treatment_.alpha == AlphaUse::coverage; }
-
-    const Image& source_;
-    Treatment treatment_;
-    Layout layout_;
-    int border_;
-};
+inline Pipeline upscaler(const Image& source, const Treatment& treatment) {
+    return upscaler(reader_of(source, treatment), source, treatment, source);
+}
 
 }  // namespace texup

@@ -120,8 +120,13 @@ void Backprop::back_through_windows(const Arranged& network, size_t index) {
         }
         is_first = false;
     };
-    sweep({delta, deltas_[index], {0, 0, input.width, input.height}, false, layer.residual ? &delta : nullptr,
-           layer.residual ? &input : nullptr, add_gradient},
+    sweep({delta,
+           deltas_[index],
+           {0, 0, input.width, input.height},
+           false,
+           layer.residual ? &delta : nullptr,
+           layer.residual ? &input : nullptr,
+           add_gradient},
           network.turned[index], kernels);
     const Cells turned_taps{{6 * features, 3 * features, 0}, {2 * features, features, 0}};
     for (ptrdiff_t output = 0; output < layer.outputs; ++output) {

@@ -31,14 +31,15 @@ bool is_flat(const Image& tile) { return std::equal(tile.bytes.begin() + 3, tile
 
 // An even sample of at most max_tiles, in random order.
 std::vector<Example> read_tiles(const std::vector<Path>& files, int side, Random& random,
-                              const std::function<void(const std::string&)>& note) {
+                                const std::function<void(const std::string&)>& note) {
     std::vector<Example> tiles;
     int seen = 0;
     for (const Path& file : files) {
         const Part part = std::move(about(file.string(), [&] { return read_document(file); }).parts[0]);
         const Kind kind = find_kind(part.image, part.hints);
         const int before = seen;
-        for (Example& tile : cut({converted(rgb_of(part.image), Depth::u8), kind == Kind::color || kind == Kind::pixel}, side)) {
+        for (Example& tile :
+             cut({converted(rgb_of(part.image), Depth::u8), kind == Kind::color || kind == Kind::pixel}, side)) {
             if (is_flat(tile.full)) continue;
             const size_t place = random.below(++seen);
             tiles.push_back(std::move(tile));
@@ -83,7 +84,11 @@ Crop open_crop(const Example& example, Reduction reduction, const Recipe& recipe
     const Image full = any_square(example.full, (recipe.crop + 2 * margin) * scale, random);
     const Rect whole{0, 0, recipe.crop * scale, recipe.crop * scale};
     return {load(reduced(full, scale, reduction, {}, random).image, rect.grown(patch_halo(recipe.shape))),
-            {}, load(full, rect.scaled(scale)), whole, whole, perceptual_share(reduction)};
+            {},
+            load(full, rect.scaled(scale)),
+            whole,
+            whole,
+            perceptual_share(reduction)};
 }
 
 // As a texture that tiles, for a model whose halo would take more work than the crop. The loss leaves out the seam.
@@ -102,8 +107,12 @@ Crop wrapped_crop(const Example& example, Reduction reduction, const Recipe& rec
     const Rect rect = small.image.whole().grown(patch_halo(recipe.shape)), judged = full.whole().grown(-scale);
     // LPIPS's first layer has a stride of 4. In one fixed place, it would reward patterns that suit that grid.
     const Rect seen{judged.x + random.below(4) - 2, judged.y + random.below(4) - 2, judged.width, judged.height};
-    return {load(small.image, rect, wrap), hint_planes(small.compression, !example.is_color, rect, small.image, wrap),
-            load(full, full.whole()), judged, seen, example.is_color ? 1.0F : 0.0F};
+    return {load(small.image, rect, wrap),
+            hint_planes(small.compression, !example.is_color, rect, small.image.size(), wrap),
+            load(full, full.whole()),
+            judged,
+            seen,
+            example.is_color ? 1.0F : 0.0F};
 }
 
 }  // namespace

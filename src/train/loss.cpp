@@ -59,7 +59,7 @@ double grid_loss_down(const Planes& target, const Planes& output, int scale, flo
             for (int y = area.y; y < area.y + area.height; ++y) {
                 const float slope = slopes(y % scale, i);
                 const float *here = output[c].row(y), *next = output[c].row(y + 1);
-                float *__restrict pull = gradient[c].row(y), *__restrict push = gradient[c].row(y + 1);
+                float* __restrict pull = gradient[c].row(y), * __restrict push = gradient[c].row(y + 1);
                 for (int x = area.x; x < area.x + area.width; ++x) {
                     const float change = next[x] > here[x] ? slope : next[x] < here[x] ? -slope : 0;
                     push[x] += change;

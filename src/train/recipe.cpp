@@ -30,7 +30,8 @@ Recipe recipe_of(Preset preset) {
     if (preset == Preset::best) {
         recipe.shape = {Form::deep, 5, 48, 11, Base::bilinear, 4};
         recipe.objective = {PixelLoss::psnr, 110, 0.5F, 0.02F};
-        recipe.reductions = {box, box, box, box, bilinear, bicubic, lanczos, jpeg, jpeg, jpeg, jpeg, jpeg, jpeg, blocks, blocks, blocks};
+        recipe.reductions = {box,  box,  box,  box,  bilinear, bicubic, lanczos, jpeg,
+                             jpeg, jpeg, jpeg, jpeg, jpeg,     blocks,  blocks,  blocks};
         recipe.rate = 0.004F;
         recipe.steps = 40000;
         recipe.lead = 20000;
@@ -57,10 +58,10 @@ Recipe recipe_of(Preset preset) {
 Recipe recipe_to_fit(const Model& start) {
     const nlohmann::json trained = nlohmann::json::parse(start.recipe, nullptr, false);
     const bool perceptual = trained.is_object() && trained.value("perceptual", nlohmann::json(0)) > 0;
-    Recipe recipe = recipe_of(start.shape.form == Form::paper ? Preset::paper
+    Recipe recipe = recipe_of(start.shape.form == Form::paper  ? Preset::paper
                               : start.shape.form == Form::deep ? Preset::best
-                              : perceptual                    ? Preset::sharp
-                                                              : Preset::faithful);
+                              : perceptual                     ? Preset::sharp
+                                                               : Preset::faithful);
     recipe.shape = start.shape;
     recipe.reductions = {Reduction::box};
     recipe.steps = 1500;

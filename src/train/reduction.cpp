@@ -53,14 +53,12 @@ Filter kernel_of(Reduction reduction, Random& random) {
 }
 
 // Most programs save at 75 to 90, and old games went lower.
-int any_quality(Random& random) {
-    return any_of({25, 45, 60, 65, 70, 70, 75, 80, 85, 88}, random) + random.below(12);
-}
+int any_quality(Random& random) { return any_of({25, 45, 60, 65, 70, 70, 75, 80, 85, 88}, random) + random.below(12); }
 
 }  // namespace
 
 Reduced reduced(const Image& full, int scale, Reduction reduction, Edges edges, Random& random) {
-    Image small = reduced(full, kernel_of(reduction, random), full.width / scale, full.height / scale, edges);
+    Image small = reduced(full, kernel_of(reduction, random), {full.width / scale, full.height / scale}, edges);
     switch (reduction) {
         case Reduction::jpeg90: return through_jpeg(small, 90, TJSAMP_444);
         case Reduction::jpeg75: return through_jpeg(small, 75, any_of({TJSAMP_444, TJSAMP_420}, random));

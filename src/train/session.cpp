@@ -19,7 +19,8 @@ public:
           say_(say),
           lpips_(request.lpips ? &*request.lpips : nullptr),
           dataset_(load_dataset(request.textures, request.validation, recipe_, say)),
-          trainer_(request.start ? rescaled(*request.start, recipe_.shape.scale) : initial_model(recipe_.shape, recipe_.seed),
+          trainer_(request.start ? rescaled(*request.start, recipe_.shape.scale)
+                                 : initial_model(recipe_.shape, recipe_.seed),
                    recipe_, dataset_, lpips_) {
         say(fmt::format("{} tiles to fit, {} held out; {} multiply-adds per RGB texel", dataset_.fitted.size(),
                         dataset_.held_out.size(), multiply_adds(trainer_.model())));

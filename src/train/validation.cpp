@@ -12,6 +12,7 @@ namespace texup {
 Validation validate(const Model& model, std::span<const Example> examples, std::span<const Reduction> reductions,
                     const Lpips* lpips) {
     constexpr double best_psnr = 78;  // an exact tile must not make the mean infinite
+    const Runner enlarge = cpu_runner(model);
     std::vector<Validation> scores(examples.size() * reductions.size());
     parallel_for(static_cast<int>(scores.size()), [&](int i) {
         const Example& example = examples[i / reductions.size()];
@@ -20,7 +21,7 @@ Validation validate(const Model& model, std::span<const Example> examples, std::
             reduced(example.full, model.shape.scale, reductions[i % reductions.size()], {}, random);
         const Rect rect = small.whole().grown(halo(model.shape));
         Image result(Layout{example.full});
-        store(enlarge(load(small, rect), 3, hint_planes(compression, false, rect, small, {}), model), result, 0, 0);
+        store(enlarge(load(small, rect), hint_planes(compression, false, rect, small.size(), {})), result, 0, 0);
         const Pair pair = pair_of(example.full, result);
         scores[i] = {std::min(psnr(pair), best_psnr), grid(pair), lpips ? lpips->distance(pair) : 0};
     });

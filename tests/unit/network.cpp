@@ -36,8 +36,8 @@ TEST_CASE("every instruction set agrees with the oracle on random shapes and siz
 TEST_CASE("every instruction set agrees with the oracle on deep models") {
     Random random(5);
     for (int trial = 0; trial < 12; ++trial) {
-        const Shape shape{Form::deep, 3 + 2 * random.below(3), 16 + 16 * random.below(3), random.below(4), Base::bilinear,
-                          2 + 2 * (trial % 2)};
+        const Shape shape{Form::deep,      3 + 2 * random.below(3), 16 + 16 * random.below(3),
+                          random.below(4), Base::bilinear,          2 + 2 * (trial % 2)};
         const Planes source =
             oracle::noise(2 * halo(shape) + 1 + random.below(40), 2 * halo(shape) + 1 + random.below(20), 3, random);
         CAPTURE(trial);

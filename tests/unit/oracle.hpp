@@ -59,7 +59,8 @@ inline double bend(const Plane& plane, int x, int y) {
     const auto at = [&](int u, int v) -> double { return plane.at(x + u, y + v); };
     double sum = std::abs(at(1, 1) - at(-1, 1) - at(1, -1) + at(-1, -1));
     for (int i = -1; i <= 1; ++i)
-        sum += std::abs(at(i - 1, 0) - 2 * at(i, 0) + at(i + 1, 0)) + std::abs(at(0, i - 1) - 2 * at(0, i) + at(0, i + 1));
+        sum +=
+            std::abs(at(i - 1, 0) - 2 * at(i, 0) + at(i + 1, 0)) + std::abs(at(0, i - 1) - 2 * at(0, i) + at(0, i + 1));
     return std::max(sum / 2 - 1.0 / 16384, 0.0);
 }
 
@@ -120,7 +121,8 @@ inline double spread(const Plane& plane, int x, int y, int side) {
 // The deep form, a texel at a time. It remembers each layer's values, or the work would grow ninefold with each.
 class Deep {
 public:
-    Deep(const Model& model, const Planes& planes, const Planes& hints) : model_(model), planes_(planes), hints_(hints) {}
+    Deep(const Model& model, const Planes& planes, const Planes& hints)
+        : model_(model), planes_(planes), hints_(hints) {}
 
     Values patch(int x, int y) {
         const int scale = model_.shape.scale;

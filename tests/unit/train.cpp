@@ -36,8 +36,11 @@ void check_gradient(Model model, const Objective& objective, const Lpips* lpips,
     const Rect whole = Rect{0, 0, side, side}.scaled(scale);
     std::vector<Crop> crops(std::min(2, Backprop::crops_at_once(model.shape, 1)));
     for (Crop& crop : crops) {
-        crop = {oracle::noise(wide, wide, 3, random), {}, oracle::noise(whole.width, whole.height, 3, random),
-                whole.grown(-scale), whole};
+        crop = {oracle::noise(wide, wide, 3, random),
+                {},
+                oracle::noise(whole.width, whole.height, 3, random),
+                whole.grown(-scale),
+                whole};
         if (hint_count(model.shape) > 0) crop.hints = oracle::random_hints(crop.input, random);
     }
     Backprop backprop;

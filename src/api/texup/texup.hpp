@@ -24,7 +24,7 @@ struct TextureView {
 
 // As the command's options. Whatever is empty is chosen from the texture and its name.
 struct Options {
-    int scale = 2;      // 1, 2, 4 or 8
+    int scale = 2;      // from 1 to 16; for a Sampler 1, 2, 4 or 8
     std::string model;  // a shipped model's name, or the path of a model file
     std::optional<Filter> filter;
     std::optional<Kind> kind;
@@ -38,7 +38,8 @@ struct Options {
 };
 
 // Writes scale² times the texels to `result`, in the source's channels and depth, with no gap between rows.
-TEXUP_EXPORT void upscale(const TextureView& source, void* result, const Options& options = {});
+TEXUP_EXPORT void upscale(const TextureView& source, void* result, const Options& options = {},
+                          const Context& context = {});
 
 // Grey is spread over R, G and B, and alpha is 1 if there is none.
 using Color = std::array<float, 4>;
@@ -47,6 +48,7 @@ using Color = std::array<float, 4>;
 enum class Detail { enlarged, stored };
 
 // Holds a copy of the small texture, and its mips. Any number of threads may use one at once, and copies share it.
+// It runs only models that see one patch, so never `best`.
 class TEXUP_EXPORT Sampler {
 public:
     explicit Sampler(const TextureView& source, const Options& options = {});
@@ -58,7 +60,7 @@ public:
     // What it holds, apart from the threads' caches.
     std::size_t bytes() const;
 
-    // The texel that upscale() gives. Beyond the border, the edge modes apply.
+    // The texel that upscale() gives with the same model. Beyond the border, the edge modes apply.
     Color texel(int x, int y) const;
 
     // (0, 0) is the top left corner, and (1, 1) the bottom right. `footprint` is the width that the sample stands for,

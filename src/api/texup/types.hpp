@@ -1,5 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
+#include <functional>
+
 namespace texup {
 
 // Of one value: integers stand for 0 to 1.
@@ -16,5 +20,18 @@ enum class Kind { color, normal, data, pixel };
 
 // Coverage says how much of the colour shows. Data is one more channel.
 enum class AlphaUse { coverage, data };
+
+// How a call may use the machine. Callers in one process each have their own.
+struct Context {
+    int threads = 0;           // 0 for all that the process may use
+    int max_side = 32768;      // of an input
+    std::uint64_t memory = 0;  // the bytes that an input's texels may take; 0 for all that the process may use
+
+    // Hears how many of a picture's rows are done, from one thread at a time.
+    std::function<void(int done, int rows)> progress;
+
+    // Once this is true, the work stops within a tile. Setting it is safe in a signal handler.
+    const std::atomic<bool>* stop = nullptr;
+};
 
 }  // namespace texup

@@ -1,5 +1,5 @@
 #include "io/bytes.hpp"
-#include "io/codecs.hpp"
+#include "io/codec.hpp"
 #include "io/dds/header.hpp"
 #include "io/dds/surface.hpp"
 #include "texture/naming.hpp"
@@ -55,7 +55,9 @@ DdsHeader header_for(const Output& output) {
     const Layout& layout = output.parts[0].texels.layout;
     const auto* native = output.native<DdsNative>();
     DdsHeader header{output_dds_format(output.source, output.options), layout.width, layout.height};
-    header.levels = native && native->levels.empty() ? 1 : full_chain(layout.width, layout.height);
+    const Mips mips = output.options.mips;
+    const bool chain = mips == Mips::keep ? !native || native->levels.size() > 1 : mips == Mips::full;
+    header.levels = chain ? full_chain(layout.size()) : 1;
     header.surfaces = output.parts.size();
     header.cubes = output.source.cubes;
     header.premultiplied = layout.premultiplied;
@@ -69,7 +71,7 @@ DdsHeader header_for(const Output& output) {
 }
 
 // Writes the top level as it is made, and returns it whole if levels must be made from it.
-Image write_top(const RowSource& texels, const DdsFormat& format, bool keep, NewFile& file) {
+Image write_top(const RowSource& texels, const DdsFormat& format, bool keep, Sink& file) {
     Image top = keep ? Image(texels.layout) : Image();
     for_each_band(texels, RowOrder::top_down, [&](const Image& band, int first) {
         if (keep) std::ranges::copy(band.bytes, top.row(first));
@@ -78,16 +80,21 @@ Image write_top(const RowSource& texels, const DdsFormat& format, bool keep, New
     return top;
 }
 
-void write_surface(const Output& output, size_t index, const DdsHeader& header, NewFile& file) {
+void write_surface(const Output& output, size_t index, const DdsHeader& header, Sink& file) {
     const OutputPart& part = output.parts[index];
     const auto* native = output.native<DdsNative>(index);
-    const bool same_blocks = native && native->format.name == header.format.name;
-    const std::span<const Bytes> kept = same_blocks ? std::span(native->levels) : std::span<const Bytes>{};
+    const bool same_blocks = native && native->format.name == header.format.name &&
+                             output.source.parts[index].image.premultiplied == header.premultiplied;
+    // The source's own levels go below the new ones, where they fit.
+    const int above_kept = same_blocks && !native->levels.empty()
+                               ? std::min(output.level_of_source(index).value_or(header.levels), header.levels)
+                               : header.levels;
+    std::span<const Bytes> kept = native ? std::span(native->levels) : std::span<const Bytes>{};
+    kept = kept.first(std::min<size_t>(kept.size(), header.levels - above_kept));
     const auto write_below = [&](const Image& image, int count) {
         for (const Image& level : part.make_mips(image, count)) file.write(encode_surface(header.format, level));
     };
-    const int above_kept = kept.empty() ? header.levels : std::countr_zero(static_cast<unsigned>(output.scale));
-    write_below(write_top(part.texels, header.format, above_kept > 1, file), above_kept - 1);
+    if (above_kept > 0) write_below(write_top(part.texels, header.format, above_kept > 1, file), above_kept - 1);
     for (const Bytes& level : kept) file.write(level);
     const int written = above_kept + static_cast<int>(kept.size());
     if (written == header.levels) return;
@@ -98,16 +105,13 @@ void write_surface(const Output& output, size_t index, const DdsHeader& header, 
     write_below(last, header.levels - written);
 }
 
-}  // namespace
-
-Document read_dds(ByteView file, const std::string& name, const ReadOptions& options) {
+Document read_dds(ByteView file, const ReadOptions& options) {
     const DdsHeader header = parse_dds_header(file);
     Layout layout = header.format.layout(header.width, header.height);
     layout.premultiplied = layout.has_alpha && header.premultiplied;
     constexpr size_t most_surfaces = size_t{2048} * 6;  // Direct3D's limit
     if (header.surfaces > most_surfaces) fail("damaged DDS: it claims {} pictures", header.surfaces);
     Document document;
-    document.format = Format::dds;
     document.cubes = header.cubes;
     for (size_t offset = header.size; document.parts.size() < header.surfaces;) {
         Part& part = document.parts.emplace_back();
@@ -119,19 +123,37 @@ Document read_dds(ByteView file, const std::string& name, const ReadOptions& opt
                 file, offset, header.format.level_bytes(side_at(header.width, level), side_at(header.height, level)));
             offset += data.size();
             if (level == 0) decode_surface(header.format, data, part.image);
-            if (header.levels > 1) native.levels.emplace_back(data.begin(), data.end());
+            if (header.levels > 1 || header.format.has_blocks()) native.levels.emplace_back(data.begin(), data.end());
         }
         part.native = std::move(native);
     }
-    settle_channels(document, header.format, name);
+    settle_channels(document, header.format, options.name);
     return document;
 }
 
-void write_dds(const Output& output, NewFile& file) {
+Capacity dds_capacity(const Document& source, const WriteOptions& options) {
+    const DdsFormat dds = output_dds_format(source, options);
+    const Layout layout = dds.layout(1, 1);
+    return {.depths = {layout.depth},
+            .least_colors = layout.colors,
+            .most_colors = dds.stored_colors(),
+            .alpha = layout.has_alpha ? Capacity::Alpha::straight : Capacity::Alpha::none,
+            .soft_alpha = dds.codec != DdsCodec::bc1,
+            .negative = dds.codec != DdsCodec::bc6h || dds.is_signed,
+            .parts = std::any_cast<DdsNative>(&source.parts[0].native) != nullptr,
+            .block = dds.has_blocks() ? 4 : 1,
+            .variant = dds.name};
+}
+
+void write_dds(const Output& output, Sink& file) {
     const DdsHeader header = header_for(output);
     const auto* native = output.native<DdsNative>();
     file.write(make_dds_header(header, native ? ByteView(native->header) : ByteView{}));
     for (size_t i = 0; i < output.parts.size(); ++i) write_surface(output, i, header, file);
 }
+
+}  // namespace
+
+extern const Coder dds_coder{from_bytes<read_dds>, write_dds, dds_capacity};
 
 }  // namespace texup

@@ -43,7 +43,7 @@ DdsChoice parse_dds_choice(std::string name);
 struct DdsNative {
     DdsFormat format;
     Bytes header;               // all that comes before the texels
-    std::vector<Bytes> levels;  // as stored, if the file has mips
+    std::vector<Bytes> levels;  // as stored, if the file has mips or blocks
 };
 
 // The one asked for, or the source's, or else an uncompressed one that holds the source.

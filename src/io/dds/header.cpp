@@ -135,10 +135,6 @@ void set_format(Bytes& bytes, const DdsHeader& header) {
 
 }  // namespace
 
-int full_chain(int width, int height) {
-    return static_cast<int>(std::bit_width(static_cast<unsigned>(std::max(width, height))));
-}
-
 DdsHeader parse_dds_header(ByteView file) {
     if (field(slice(file, 0, legacy_size), at::size) != legacy_size - 4)
         fail("damaged DDS: its header has the wrong size");
@@ -152,10 +148,11 @@ DdsHeader parse_dds_header(ByteView file) {
     if (header.cubes) header.surfaces *= 6;
     if (header.cubes && header.width != header.height) fail("damaged DDS: its cube's faces are not square");
     header.levels = std::max(claimed_side(field(file, at::levels)), 1);
-    if (header.levels > std::max(full_chain(header.width, header.height), 1))
+    if (header.levels > std::max(full_chain({header.width, header.height}), 1))
         fail("damaged DDS: it claims {} mip levels", header.levels);
     header.hints.swizzled = is_swizzled(file, header.format);
     header.hints.lossy = header.format.has_blocks();
+    header.hints.compression.blocks = header.hints.lossy && header.format.codec <= DdsCodec::bc3;
     return header;
 }
 

@@ -19,7 +19,4 @@ DdsHeader parse_dds_header(ByteView file);
 // `original` may be empty. All of it that is still true stays, such as its kind and the tags that tools leave in it.
 Bytes make_dds_header(const DdsHeader& header, ByteView original);
 
-// Down to 1×1.
-int full_chain(int width, int height);
-
 }  // namespace texup

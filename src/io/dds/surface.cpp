@@ -6,10 +6,10 @@
 
 #include "base/parallel.hpp"
 #include "io/bytes.hpp"
-#include "io/codecs.hpp"
 #include "io/dds/bc6h.hpp"
 #include "io/dds/bc7.hpp"
 #include "io/dds/header.hpp"
+#include "io/oiio.hpp"
 
 namespace texup {
 namespace {
@@ -76,7 +76,8 @@ void decode_blocks(const DdsFormat& format, ByteView data, Image& image) {
 void decode_through_oiio(const DdsFormat& format, ByteView data, Image& image) {
     Bytes file = make_dds_header({format, image.width, image.height}, {});
     append(file, data);
-    image.bytes = std::move(oiio().read(file, Format::dds, {INT32_MAX, nullptr}).parts[0].image.bytes);
+    const Codec dds{"DDS", {}, {}, nullptr, {}, "dds"};
+    image.bytes = std::move(oiio().read(file, {.format = &dds}, current_context()).parts[0].image.bytes);
 }
 
 void copy_values(const uint8_t* from, size_t from_step, uint8_t* to, size_t to_step, size_t count) {

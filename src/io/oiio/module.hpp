@@ -2,7 +2,7 @@
 
 #include <OpenImageIO/imageio.h>
 
-#include "io/codecs.hpp"
+#include "io/oiio.hpp"
 
 namespace texup {
 
@@ -11,14 +11,19 @@ struct OiioNative {
     std::vector<int> order;  // channel i of the image is channel order[i] of the file
 };
 
-Document read_with_oiio(ByteView file, Format format, const ReadOptions& options);
-void write_with_oiio(const Output& output, NewFile& file);
+Document read_with_oiio(ByteView file, const ReadOptions& options);
+void write_with_oiio(const Output& output, Sink& file);
 
 std::vector<PassHeader> read_pass_headers_with_oiio(const Path& path);
 Image read_passes_with_oiio(const Path& path, int part, std::span<const int> channels);
-void write_passes_with_oiio(const Image& image, const PassHeader& header, NewFile& file);
+void write_passes_with_oiio(const Image& image, const PassHeader& header, Sink& file);
 
-const char* plugin_for(Format format);
+inline bool is_exr(Format format) { return format->plugin == "openexr"; }
+inline bool is_tiff(Format format) { return format->plugin == "tiff"; }
+
+// Scales the windows of a picture that becomes `size`.
+void resize_windows(OIIO::ImageSpec& spec, Size size);
+
 OIIO::TypeDesc type_of(Depth depth);
 
 // OpenImageIO's messages run over several lines, and repeat.
@@ -27,6 +32,6 @@ std::string first_line(const std::string& message);
 // OpenImageIO neither gives a TIFF's palette, nor writes one, nor notices all damage. These use libtiff.
 size_t count_whole_tiff_directories(ByteView file);
 std::optional<Palette> read_tiff_palette(ByteView file, int page, const Image& colors);
-void write_indexed_tiff(const Output& output, NewFile& file);
+void write_indexed_tiff(const Output& output, Sink& file);
 
 }  // namespace texup

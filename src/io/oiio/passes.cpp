@@ -17,8 +17,8 @@ void check(OIIO::ImageInput& input, bool succeeded) {
 std::unique_ptr<OIIO::ImageInput> opened(const Path& path) {
     std::string start(12, '\0');
     if (open_file(path).read(start.data(), std::ssize(start)).gcount() == 0) fail("the file is empty");
-    if (format_signed_by(bytes_of(start)) != Format::exr) fail("not an EXR file");
-    std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create(plugin_for(Format::exr));
+    if (const Format format = format_signed_by(bytes_of(start)); !format || !is_exr(format)) fail("not an EXR file");
+    std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create("openexr");
     if (!input) fail("OpenImageIO lacks its EXR reader");
     ImageSpec first;
     check(*input, input->open(path.string(), first));
@@ -31,11 +31,6 @@ std::vector<float> numbers_in(const OIIO::ParamValue& attribute) {
     OIIO::convert_pixel_values(attribute.type().scalartype(), attribute.data(), OIIO::TypeFloat, numbers.data(),
                                static_cast<int>(numbers.size()));
     return numbers;
-}
-
-void scale_span(int& start, int& length, double zoom) {
-    start = static_cast<int>(std::lround(start * zoom));
-    length = static_cast<int>(std::lround(length * zoom));
 }
 
 }  // namespace
@@ -78,7 +73,7 @@ Image read_passes_with_oiio(const Path& path, int part, std::span<const int> cha
     return image;
 }
 
-void write_passes_with_oiio(const Image& image, const PassHeader& header, NewFile& file) {
+void write_passes_with_oiio(const Image& image, const PassHeader& header, Sink& file) {
     const ImageSpec* source = std::any_cast<ImageSpec>(&header.native);
     ImageSpec spec(image.width, image.height, image.channels, type_of(image.depth));
     spec.channelnames = header.channels;
@@ -90,19 +85,18 @@ void write_passes_with_oiio(const Image& image, const PassHeader& header, NewFil
         for (const char* pattern :
              {"jitter", "BlenderMultiChannel", "cryptomatte.*", "name", "textureformat", "openexr:.*mode"})
             spec.erase_attribute(pattern);
+        std::tie(spec.x, spec.y, spec.width, spec.height) =
+            std::tie(source->x, source->y, source->width, source->height);
         spec.set_roi_full(source->roi_full());
-        const double across = 1.0 * image.width / source->width, down = 1.0 * image.height / source->height;
-        scale_span(spec.full_x, spec.full_width, across);
-        scale_span(spec.full_y, spec.full_height, down);
-        spec.x = static_cast<int>(std::lround(source->x * across));
-        spec.y = static_cast<int>(std::lround(source->y * down));
+        resize_windows(spec, image.size());
     }
     if (header.jitter) spec.attribute("jitter", OIIO::TypeVector2, header.jitter->data());
     std::vector<int> order(image.channels);
     std::iota(order.begin(), order.end(), 0);
-    Document document(Format::exr, {});
+    Document document(Image{});
+    document.format = format_named_by("*.exr");
     document.parts[0].native = OiioNative{spec, order};
-    write_with_oiio({document, Format::exr, 1, {}, {{rows_of(image), nullptr}}}, file);
+    write_with_oiio({document, document.format, {}, {{rows_of(image), nullptr}}}, file);
 }
 
 }  // namespace texup

@@ -34,7 +34,7 @@ std::vector<int> colors_in(const ImageSpec& spec, const std::string& layer) {
 // Sets what the channels mean, and returns them in the image's order.
 std::vector<int> arrange_channels(const ImageSpec& spec, Format format, Layout& layout) {
     std::vector<int> order;
-    if (format == Format::exr) {
+    if (is_exr(format)) {
         order = colors_in(spec, "");
         for (const bool beauty_only : {true, false}) {
             for (const std::string& name : spec.channelnames) {
@@ -51,9 +51,9 @@ std::vector<int> arrange_channels(const ImageSpec& spec, Format format, Layout& 
     for (int c = 0; c < spec.nchannels; ++c) {
         if (std::ranges::count(order, c) == 0) order.push_back(c);
     }
-    const bool associated = format == Format::exr || (format == Format::tiff && spec.alpha_channel >= 0 &&
-                                                      spec.get_int_attribute("tiff:UnassociatedAlpha") == 0 &&
-                                                      spec.get_int_attribute("oiio:UnassociatedAlpha") == 0);
+    const bool associated = is_exr(format) || (is_tiff(format) && spec.alpha_channel >= 0 &&
+                                               spec.get_int_attribute("tiff:UnassociatedAlpha") == 0 &&
+                                               spec.get_int_attribute("oiio:UnassociatedAlpha") == 0);
     layout.premultiplied = layout.has_alpha && associated;
     return order;
 }
@@ -67,14 +67,24 @@ Depth depth_of(const ImageSpec& spec) {
 
 class Reader {
 public:
-    Reader(ByteView file, Format format, const ReadOptions& options)
-        : format_(format),
-          options_(options),
-          proxy_(const_cast<uint8_t*>(file.data()), file.size()),
-          input_(OIIO::ImageInput::create(plugin_for(format))) {
+    Reader(ByteView file, const ReadOptions& options)
+        : format_(options.format), options_(options), proxy_(const_cast<uint8_t*>(file.data()), file.size()) {
         ImageSpec config, first;
         config.attribute("oiio:UnassociatedAlpha", 1);
-        check(input_ && input_->set_ioproxy(&proxy_) && input_->open(lower_case(name_of(format)), first, config));
+        if (!format_->is_guest) {
+            input_ = OIIO::ImageInput::create(format_->plugin);
+            check(input_ && input_->set_ioproxy(&proxy_) && input_->open(lower_case(format_->name), first, config));
+            return;
+        }
+        // Most of these readers take nothing but a file.
+        const Path extension = format_->plugin.empty() ? Path(options.name).extension() : Path(format_->extensions[0]);
+        const Path copy = scratch_.emplace().path() /
+                          ("input" + (format_named_by("*" + extension.string()) ? extension : "").string());
+        write_file(copy, file, Existing::keep);
+        input_ = OIIO::ImageInput::open(copy.string(), &config);
+        check(input_ != nullptr);
+        if (has(1, 0) || std::string_view(input_->format_name()) == "FFmpeg movie")
+            fail("an animation, or several pictures in one file, is no texture");
     }
 
     bool has(int index, int level) {
@@ -86,22 +96,22 @@ public:
     Part read_part(int index) {
         OiioNative native{input_->spec(index, 0), {}};
         const ImageSpec& spec = native.spec;
-        if (spec.deep) fail("deep {} is no 2D texture", name_of(format_));
-        if (spec.depth > 1) fail("a volume {} is no 2D texture", name_of(format_));
+        if (spec.deep) fail("deep {} is no 2D texture", format_->name);
+        if (spec.depth > 1) fail("a volume {} is no 2D texture", format_->name);
         Layout layout{spec.width, spec.height, spec.nchannels, depth_of(spec)};
         native.order = arrange_channels(spec, format_, layout);
         Part part;
         part.image = read_level(index, 0, layout, native.order);
-        for (int level = 1; format_ != Format::psd && has(index, level); ++level) {
+        for (int level = 1; format_->plugin != "psd" && has(index, level); ++level) {
             part.mips.push_back(
                 read_level(index, level, layout.resized(input_->spec().width, input_->spec().height), native.order));
         }
-        for (int c = 0; c < spec.nchannels && format_ == Format::exr; ++c) {
+        for (int c = 0; c < spec.nchannels && is_exr(format_); ++c) {
             const int stored = native.order[c];
             const bool cryptomatte = lower_case(spec.channelnames[stored]).find("crypto") != std::string::npos;
             if (cryptomatte || spec.channelformat(stored) == OIIO::TypeUInt32) part.hints.labels.push_back(c);
         }
-        part.hints.alpha_is_data = layout.has_alpha && format_ == Format::tiff && spec.alpha_channel < 0;
+        part.hints.alpha_is_data = layout.has_alpha && is_tiff(format_) && spec.alpha_channel < 0;
         part.hints.lossy = spec.get_string_attribute("compression") == "jpeg";
         part.native = std::move(native);
         return part;
@@ -112,8 +122,9 @@ private:
     void check(bool succeeded) const {
         const std::string message = input_ ? input_->geterror() : OIIO::geterror();
         if (succeeded && message.empty()) return;
-        fail("damaged or unsupported {}: {}", name_of(format_),
-             message.empty() ? "it cannot be decoded" : first_line(message));
+        // A message about a copy would name it.
+        fail("damaged or unsupported {}: {}", format_->name,
+             message.empty() || scratch_ ? "it cannot be decoded" : first_line(message));
     }
 
     Image read_level(int index, int level, const Layout& layout, const std::vector<int>& order) {
@@ -126,6 +137,7 @@ private:
     Format format_;
     const ReadOptions& options_;
     OIIO::Filesystem::IOMemReader proxy_;
+    std::optional<ScratchFolder> scratch_;
     std::unique_ptr<OIIO::ImageInput> input_;
 };
 
@@ -171,30 +183,29 @@ void read_tags(const ImageSpec& spec, Document& document) {
 
 }  // namespace
 
-Document read_with_oiio(ByteView file, Format format, const ReadOptions& options) {
-    if (format == Format::psd) check_psd_mode(file);
-    const Bytes flattened = format == Format::hdr ? without_old_runs(file) : Bytes{};
-    Reader reader(flattened.empty() ? file : flattened, format, options);
+Document read_with_oiio(ByteView file, const ReadOptions& options) {
+    const Format format = options.format;
+    if (format->plugin == "psd") check_psd_mode(file);
+    const Bytes flattened = format->plugin == "hdr" ? without_old_runs(file) : Bytes{};
+    Reader reader(flattened.empty() ? file : flattened, options);
     Document document;
-    document.format = format;
     // A PSD's further pictures are the layers that the first already shows.
-    const bool has_parts = format == Format::tiff || format == Format::exr;
+    const bool has_parts = is_tiff(format) || is_exr(format);
     for (int index = 0; index == 0 || (has_parts && reader.has(index, 0)); ++index) {
         Part& part = document.parts.emplace_back(reader.read_part(index));
         if (std::optional<Palette> palette =
-                format == Format::tiff ? read_tiff_palette(file, index, part.image) : std::nullopt) {
+                is_tiff(format) ? read_tiff_palette(file, index, part.image) : std::nullopt) {
             // OpenImageIO's colours are a step low where a writer only shifted them to 16 bits.
-            Document indexed = indexed_document(format, std::move(*palette), false, {options.max_side, nullptr});
+            Document indexed = indexed_document(std::move(*palette), false, {});
             part.image = std::move(indexed.parts[0].image);
             part.palette = std::move(indexed.parts[0].palette);
         }
     }
-    if (format == Format::tiff &&
-        document.parts.size() + document.parts[0].mips.size() < count_whole_tiff_directories(file))
+    if (is_tiff(format) && document.parts.size() + document.parts[0].mips.size() < count_whole_tiff_directories(file))
         fail("damaged or unsupported TIFF: a page cannot be read");
     read_tags(std::any_cast<const OiioNative&>(document.parts[0].native).spec, document);
     // Radiance's other scan orders cannot be written.
-    if (format == Format::hdr && document.orientation != 1) {
+    if (format->plugin == "hdr" && document.orientation != 1) {
         document.parts[0].image = upright(document.parts[0].image, std::exchange(document.orientation, 1));
     }
     return document;

@@ -100,7 +100,7 @@ std::optional<Palette> read_tiff_palette(ByteView file, int page, const Image& c
     return palette;
 }
 
-void write_indexed_tiff(const Output& output, NewFile& file) {
+void write_indexed_tiff(const Output& output, Sink& file) {
     if (output.parts.size() > 1 || output.parts[0].texels.layout.has_alpha)
         fail("an indexed TIFF holds one picture, without alpha");
     const Palette& palette = *output.palette();

@@ -15,7 +15,7 @@ using OIIO::ImageSpec;
 // tells them that all is well, and keeps the failure for us.
 class Proxy : public OIIO::Filesystem::IOProxy {
 public:
-    explicit Proxy(NewFile& file) : IOProxy("output", Write), stream_(file.stream()) {}
+    explicit Proxy(Sink& file) : IOProxy("output", Write), stream_(file.stream()) {}
 
     const char* proxytype() const override { return "texup"; }
     size_t size() const override { return size_; }
@@ -48,7 +48,7 @@ private:
         return size;
     }
 
-    std::fstream& stream_;
+    std::iostream& stream_;
     size_t size_ = 0;
     std::optional<int> failure_;
 };
@@ -68,9 +68,7 @@ void forget_stale_attributes(ImageSpec& spec) {
 
 ImageSpec enlarged_spec(const OiioNative& native, const Output& output, const Layout& layout) {
     ImageSpec spec = native.spec;
-    for (int* value :
-         {&spec.x, &spec.y, &spec.width, &spec.height, &spec.full_x, &spec.full_y, &spec.full_width, &spec.full_height})
-        *value *= output.scale;
+    resize_windows(spec, layout.size());
     if (output.options.depth) spec.set_format(type_of(layout.depth));
     const std::string name = spec.get_string_attribute("oiio:subimagename");
     const int bits = spec.get_int_attribute("oiio:BitsPerSample");
@@ -79,7 +77,7 @@ ImageSpec enlarged_spec(const OiioNative& native, const Output& output, const La
     if (bits > 8 && bits < 16 && !output.options.depth) spec.attribute("oiio:BitsPerSample", bits);
     // The rest are lossy, or for fax and film.
     constexpr std::array tiff_methods{"none", "lzw", "zip", "packbits"};
-    if (output.format == Format::tiff &&
+    if (is_tiff(output.format) &&
         std::ranges::count(tiff_methods, std::string(spec.get_string_attribute("compression"))) == 0) {
         spec.attribute("compression", "zip");
     }
@@ -92,7 +90,6 @@ ImageSpec fresh_spec(const Layout& layout) {
     for (int c = layout.colors; c < layout.channels; ++c) spec.channelnames[c] = fmt::format("channel{}", c);
     spec.alpha_channel = layout.has_alpha ? layout.alpha() : -1;
     if (layout.has_alpha) spec.channelnames[layout.alpha()] = "A";
-    spec.attribute("compression", "zip");
     return spec;
 }
 
@@ -100,19 +97,55 @@ const OiioNative* own_native(const Output& output, size_t index) {
     return output.source.format == output.format ? output.native<OiioNative>(index) : nullptr;
 }
 
+// A part's levels, from the top.
+struct Chain {
+    int levels = 1;
+    int above_source = 1;  // that come before the source's own; all of them, if those do not fit
+
+    Chain(const Output& output, size_t part) {
+        const int own = own_native(output, part) ? static_cast<int>(output.source.parts[part].mips.size()) : 0;
+        const Mips mips = output.options.mips;
+        if (!output.format->capacity.parts || mips == Mips::none || (mips == Mips::keep && own == 0)) return;
+        levels = above_source = full_chain(output.parts[part].texels.layout.size());
+        const std::optional<int> level = own > 0 ? output.level_of_source(part) : std::nullopt;
+        if (!level || (mips == Mips::full && *level + 1 + own < levels)) return;
+        above_source = *level;
+        levels = *level + 1 + own;
+    }
+};
+
+void describe_chain(const Chain& chain, Format format, ImageSpec& spec) {
+    constexpr int usual_tile = 64;
+    // Without a mode, the mark of a texture would ask for mips.
+    if (is_exr(format) &&
+        (chain.levels > 1 || spec.find_attribute("textureformat") || spec.get_int_attribute("openexr:levelmode") != 0))
+        spec.attribute("openexr:levelmode", chain.levels > 1 ? 1 : 0);
+    if (chain.levels == 1) {
+        if (spec.get_string_attribute("textureformat") == "Plain Texture") spec.erase_attribute("textureformat");
+        return;
+    }
+    if (chain.above_source < chain.levels) return;
+    if (is_exr(format)) spec.attribute("openexr:roundingmode", 0);
+    if (spec.tile_width == 0) spec.tile_width = spec.tile_height = usual_tile;
+    if (!spec.find_attribute("textureformat")) spec.attribute("textureformat", "Plain Texture");
+}
+
 ImageSpec spec_for(const Output& output, size_t index) {
     const Layout& layout = output.parts[index].texels.layout;
     const OiioNative* native = own_native(output, index);
     ImageSpec spec = native ? enlarged_spec(*native, output, layout) : fresh_spec(layout);
+    if (output.format->is_guest)
+        spec.attribute("oiio:UnassociatedAlpha", 1);
+    else if (!native)
+        spec.attribute("compression", "zip");
     // Without this the writers stamp the time, and two runs differ.
     if (!spec.find_attribute("DateTime")) spec.attribute("DateTime", "");
-    if (output.format == Format::exr && native && !output.source.parts[index].mips.empty())
-        spec.attribute("openexr:levelmode", 1);
+    describe_chain(Chain(output, index), output.format, spec);
     // The level is not stored. On half floats, the default level takes a third longer and saves 4%.
     if (const std::string method = spec.get_string_attribute("compression");
-        output.format == Format::exr && (method == "zip" || method == "zips"))
+        is_exr(output.format) && (method == "zip" || method == "zips"))
         spec.attribute("compression", method + ":1");
-    if (output.format != Format::tiff) return spec;
+    if (!is_tiff(output.format)) return spec;
     spec.attribute("tiff:write_exif", 0);
     spec.attribute("tiff:half", 1);
     spec.attribute("tiff:zipquality", 4);
@@ -126,11 +159,11 @@ ImageSpec spec_for(const Output& output, size_t index) {
 
 class Writer {
 public:
-    Writer(const Output& output, NewFile& file)
-        : output_(output), proxy_(file), out_(OIIO::ImageOutput::create(plugin_for(output.format))) {
-        // Through a proxy, OpenImageIO loses all but one of an EXR's parts or a TIFF's directories.
-        const bool by_name = output.parts.size() > 1 || (output.format == Format::tiff && levels_of(0) > 1);
-        if (by_name) name_ = file.close().string();
+    // It writes to the file `name` if that is not empty.
+    Writer(const Output& output, Sink& file, const Path& name)
+        : output_(output), proxy_(file), out_(OIIO::ImageOutput::create(output.format->plugin)) {
+        const bool by_name = !name.empty();
+        if (by_name) name_ = name.string();
         check(out_ && (by_name || out_->set_ioproxy(&proxy_)));
         std::vector<ImageSpec> specs;
         for (size_t i = 0; i < output.parts.size(); ++i) specs.push_back(spec_for(output, i));
@@ -139,7 +172,7 @@ public:
         for (size_t i = 0; i < specs.size(); ++i) {
             if (i > 0) check(out_->open(name_, specs[i], OIIO::ImageOutput::AppendSubimage));
             if (out_->spec().format != specs[i].format && specs[i].channelformats.empty())
-                fail("{} has no {} texels", name_of(output.format), specs[i].format.c_str());
+                fail("{} has no {} texels", output.format->name, specs[i].format.c_str());
             write_part(i, specs[i]);
         }
         errno = 0;
@@ -154,19 +187,14 @@ private:
     void check(bool succeeded) const {
         const std::string message = out_ ? out_->geterror() : OIIO::geterror();
         proxy_.check();
-        if (!succeeded) fail("cannot write {}: {}", name_of(output_.format), first_line(message));
-    }
-
-    int levels_of(size_t part) const {
-        const int below = own_native(output_, part) ? static_cast<int>(output_.source.parts[part].mips.size()) : 0;
-        return below == 0 ? 1 : 1 + std::countr_zero(static_cast<unsigned>(output_.scale)) + below;
+        if (!succeeded) fail("cannot write {}: {}", output_.format->name, first_line(message));
     }
 
     // Closing reports no failed write, so the end of the file is read back.
     void check_last_picture(int part) const {
-        const std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create(plugin_for(output_.format));
+        const std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create(output_.format->plugin);
         ImageSpec first;
-        const int level = levels_of(part) - 1;
+        const int level = Chain(output_, part).levels - 1;
         const bool opens = input && input->open(name_, first) && input->seek_subimage(part, level);
         Bytes channel(opens ? input->spec(part, level).image_pixels() : 0);
         if (!opens || !input->read_image(part, level, 0, 1, OIIO::TypeUInt8, channel.data()))
@@ -177,7 +205,7 @@ private:
     void write_tiles(const Layout& layout, int top, int bottom, const uint8_t* rows) {
         const ImageSpec& spec = out_->spec();
         const OIIO::TypeDesc type = type_of(layout.depth);
-        if (output_.format != Format::tiff || (spec.width % spec.tile_width == 0 && bottom % spec.tile_height == 0))
+        if (!is_tiff(output_.format) || (spec.width % spec.tile_width == 0 && bottom % spec.tile_height == 0))
             return check(
                 out_->write_tiles(spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, 0, 1, type, rows));
         for (int y = top; y < bottom; y += spec.tile_height) {
@@ -222,24 +250,25 @@ private:
         const OutputPart& part = output_.parts[index];
         const Part& source = output_.source.parts[index];
         const OiioNative* native = own_native(output_, index);
-        if (levels_of(index) == 1) return write_level(part.texels, native);
+        const Chain chain(output_, index);
+        if (chain.levels == 1) return write_level(part.texels, native);
         const Image top = whole_image(part.texels);
         write_level(rows_of(top), native);
         const auto append_level = [&](const Image& level) {
             spec.width = level.width;
             spec.height = level.height;
-            if (output_.format == Format::tiff) {
+            if (is_tiff(output_.format)) {
                 spec.full_width = level.width;
                 spec.full_height = level.height;
             }
-            check(out_->open(name_, spec,
-                             output_.format == Format::tiff ? OIIO::ImageOutput::AppendSubimage
-                                                            : OIIO::ImageOutput::AppendMIPLevel));
+            check(out_->open(
+                name_, spec,
+                is_tiff(output_.format) ? OIIO::ImageOutput::AppendSubimage : OIIO::ImageOutput::AppendMIPLevel));
             write_level(rows_of(level), native);
         };
-        std::ranges::for_each(part.make_mips(top, std::countr_zero(static_cast<unsigned>(output_.scale)) - 1),
-                              append_level);
-        if (output_.scale > 1) append_level(source.image);
+        std::ranges::for_each(part.make_mips(top, chain.above_source - 1), append_level);
+        if (chain.above_source == chain.levels) return;
+        if (chain.above_source > 0) append_level(source.image);
         std::ranges::for_each(source.mips, append_level);
     }
 
@@ -251,9 +280,12 @@ private:
 
 }  // namespace
 
-void write_with_oiio(const Output& output, NewFile& file) {
+void write_with_oiio(const Output& output, Sink& file) {
     if (output.palette()) return write_indexed_tiff(output, file);
-    const Writer writer(output, file);
+    // Through a proxy, OpenImageIO loses all but one of an EXR's parts or a TIFF's directories.
+    if (output.parts.size() > 1 || output.format->is_guest || (is_tiff(output.format) && Chain(output, 0).levels > 1))
+        return file.write_by_name([&](const Path& name) { const Writer writer(output, file, name); });
+    const Writer writer(output, file, {});
 }
 
 }  // namespace texup

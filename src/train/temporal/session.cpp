@@ -44,7 +44,7 @@ double score(const std::vector<Clip>& clips, Method method, const BlendModel& mo
 class BlendCourse : public Course {
 public:
     BlendCourse(const TrainingRequest& request, const std::vector<Path>& sequences,
-            const std::function<void(const std::string&)>& say)
+                const std::function<void(const std::string&)>& say)
         : recipe_(request.recipe),
           dataset_(load_dataset(request.textures, request.validation, recipe_, say)),
           model_(recipe_.shape.width),
@@ -56,7 +56,8 @@ public:
             held_out_.push_back(synthetic_clip(dataset_.held_out, 32, random));
         randomise(model_, recipe_.seed);
         nlohmann::json record = nlohmann::json::parse(to_json(recipe_));
-        for (const char* unused : {"loss", "perceptual", "grid", "knee", "lead", "reduce", "gain", "from"}) record.erase(unused);
+        for (const char* unused : {"loss", "perceptual", "grid", "knee", "lead", "reduce", "gain", "from"})
+            record.erase(unused);
         record["sequences"] = sequences.size();
         model_.recipe = record.dump();
         descent_ = Descent(to_tensors(model_), dataset_.fingerprint);

@@ -1,0 +1,70 @@
+#include "batch/input.hpp"
+#include "base/context.hpp"
+#include "base/error.hpp"
+#include "io/read.hpp"
+
+namespace texup {
+
+bool Input::converts() const {
+    const WriteOptions& write = request_.write;
+    const Format named = document_ && is_stream(job_.input) ? document_->format : format_named_by(job_.input);
+    const Format format = job_.format ? job_.format : named;
+    return format != named || write.depth || write.mips != Mips::keep ||
+           (format == format_named_by("*.dds") && !write.dds_format.empty());
+}
+
+Format Input::format_for(const Document& source) const {
+    if (job_.format) return job_.format;
+    if (source.format->is_writable()) return source.format;
+    return format_named_by(is_float(source.parts[0].image.depth) ? "*.exr" : "*.png");
+}
+
+void Input::copy_to(Sink& sink) {
+    const std::unique_ptr<std::istream> stream = open();
+    std::vector<char> buffer(size_t{1} << 16);
+    while (stream->read(buffer.data(), std::ssize(buffer)).gcount() > 0)
+        sink.write(bytes_of({buffer.data(), static_cast<size_t>(stream->gcount())}));
+    if (stream->bad()) fail("its input cannot be read");
+}
+
+std::unique_ptr<std::istream> Input::open() {
+    if (!is_stream(job_.input)) return std::make_unique<std::ifstream>(open_file(job_.input));
+    for (std::vector<char> buffer(size_t{1} << 16); *request_.input_stream;) {
+        piped_.append(buffer.data(), request_.input_stream->read(buffer.data(), std::ssize(buffer)).gcount());
+        check_stop();
+        if (piped_.size() > memory_limit() / 4) fail("it is too long for the memory that there is");
+    }
+    return std::make_unique<std::istringstream>(piped_);
+}
+
+Document Input::read() {
+    size_t bytes = 0;
+    const auto admit = [&](const Layout& layout) {
+        large_enough_ = large_enough_ || std::max(layout.width, layout.height) >= request_.max_size;
+        if (large_enough_ && !is_stream(job_.input) && !converts()) throw LargeEnough{layout.size()};
+        if ((bytes += layout.row_bytes() * layout.height) > most_bytes_) throw NeedsAllThreads{};
+    };
+    const std::unique_ptr<std::istream> stream = open();
+    try {
+        const std::string name = is_stream(job_.input) ? "" : job_.input.filename().string();
+        return read_document(*stream, {.name = name, .on_layout = admit});
+    } catch (const Error&) {
+        if (job_.otherwise) throw NoStillPicture{};
+        throw;
+    }
+}
+
+const Document& Input::document() {
+    if (document_) return *document_;
+    Document& source = document_.emplace(read());
+    const Format output = format_for(source);
+    if (output == source.format) return source;
+    // Another format's readers may not honour the tag.
+    turn_upright(source);
+    if (!converts() && source.format->is_writable())
+        source.notes.push_back(
+            fmt::format("it is really {}; the output is {}, as its name says", source.format->name, output->name));
+    return source;
+}
+
+}  // namespace texup
