@@ -72,13 +72,14 @@ endfunction()
 # Pixels in memory: it knows no image format.
 texup_sources(sources src/base src/image src/network src/gpu src/pipeline src/stages src/texture src/metrics src/sampler src/temporal)
 add_library(texup_core STATIC ${sources})
+texup_by_folder(texup_core)
 target_link_libraries(texup_core PUBLIC texup_options
                       PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json utf8cpp PkgConfig::xxhash ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${module_folder})
 set_property(SOURCE src/base/system.cpp APPEND PROPERTY COMPILE_DEFINITIONS TEXUP_MODULE_FOLDER="${to_modules}")
 include(cmake/kernels.cmake)
 texup_embed(texup_core src/sampler/shader.glsl)
-foreach(model sharp faithful paper temporal)
+foreach(model best2 best4 sharp faithful paper temporal)
     texup_embed(texup_core weights/${model}.safetensors)
 endforeach()
 

@@ -82,6 +82,23 @@ Change parse_model(const std::string& text) {
     };
 }
 
+Change parse_denoise(const std::string& text) {
+    if (text == "auto") return setting(&Settings::compression, std::nullopt);
+    if (text == "off" || text == "bc1") return setting(&Settings::compression, Compression{.blocks = text == "bc1"});
+    try {
+        return setting(&Settings::compression, usual_jpeg(static_cast<int>(parse_number(text, 1, 100, true))));
+    } catch (const Error&) {
+        fail("'{}' is not auto, off, bc1, or a JPEG quality from 1 to 100", text);
+    }
+}
+
+// "N" is a square.
+Change parse_cells(const std::string& text) {
+    if (text == "auto") return setting(&Settings::cells, std::nullopt);
+    const Size size = parse_size(text);
+    return setting(&Settings::cells, Size{size.width, size.height > 0 ? size.height : size.width});
+}
+
 Change parse_edges(const std::string& text) {
     const size_t comma = text.find(',');
     return [x = unless<Edge>(text.substr(0, comma), "auto"),
@@ -110,6 +127,11 @@ std::vector<ChoiceOption> choice_options() {
          "What lies beyond the border; X,Y gives one for each axis (default: auto)", parse_edges},
         optional_choice("alpha", &Settings::alpha, "auto",
                         "Whether alpha cuts the colour out, or is a channel like the others (default: auto)"),
+        {"denoise", "auto|off|bc1|QUALITY",
+         "The compression that the pixels once went through (default: what the file says)", parse_denoise},
+        {"anchor", "X", "From 0 to 1: how firmly the result keeps the source's colours (default: 1 for best, else 0)",
+         [](Text text) { return setting(&Settings::anchor, static_cast<float>(parse_number(text, 0, 1, false))); }},
+        {"cells", "WxH", "Enlarge each cell of a sprite sheet or tile set alone", parse_cells},
         {"key", "COLOR", "A colour that stands for transparent: ff00ff, 255,0,255 or magenta",
          [](Text text) { return setting(&Settings::key, parse_key(text)); }}};
 }

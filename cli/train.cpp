@@ -13,6 +13,7 @@ struct TrainOptions {
     TrainingRequest request;
     std::vector<Path> inputs;
     Path validation, lpips;
+    std::string start;  // the name of a model
     std::vector<Reduction> reductions;
     bool temporal = false;
 };
@@ -41,9 +42,12 @@ void train_for_textures(TrainOptions& options, bool scale_named) {
     Recipe& recipe = request.recipe;
     if (!options.reductions.empty()) recipe.reductions = options.reductions;
     if (request.start) {
-        const int scale = recipe.shape.scale;
+        const int scale = scale_named ? recipe.shape.scale : request.start->shape.scale;
+        request.start = load_model(options.start, scale);
+        if (request.never_worse && request.start->shape.scale != scale)
+            fail<UsageError>("{} has no weights for scale {}; --start makes them", options.start, scale);
         recipe.shape = request.start->shape;
-        if (scale_named) recipe.shape.scale = scale;
+        recipe.shape.scale = scale;
     }
     if (inner_halo(recipe.shape) > 0 && recipe.crop % winograd_tile != 0)
         fail<UsageError>("the deep form needs a --crop that is a multiple of {}", winograd_tile);
@@ -80,8 +84,7 @@ void add_shape(CLI::App& app, Shape& shape, CLI::Option* from, CLI::Option* star
           add_choice<Base>(app, "--base", shape.base, "The enlargement that its output is added to")}) {
         option->excludes(from)->excludes(start);
     }
-    add_number(app, "--scale", shape.scale, 2, 4, "How much larger it makes a texture: 2, or 4 for the deep form")
-        ->excludes(from);
+    add_number(app, "--scale", shape.scale, 2, 4, "How much larger it makes a texture: 2, or 4 for the deep form");
 }
 
 void add_recipe(CLI::App& app, TrainOptions& options) {
@@ -120,8 +123,8 @@ Command add_train(CLI::App& app) {
                                          chosen.request.recipe = recipe_of(from_name<Preset>(text));
                                          chosen.temporal = from_name<Preset>(text) == Preset::temporal;
                                      });
-    const auto start_from = [&request](const std::string& name) {
-        request.start = load_model(name);
+    const auto start_from = [&request, &start = options->start](const std::string& name) {
+        request.start = load_model(start = name);
         request.never_worse = true;
         request.recipe = recipe_to_fit(*request.start);
         request.recipe.from = Path(name).filename().string();
@@ -129,8 +132,8 @@ Command add_train(CLI::App& app) {
     CLI::Option* from = command.add_option_function<std::string>(
         "--from", start_from, "Fit this model to the textures; the result is never worse");
     CLI::Option* start = add_parsed(command, "--start", "NAME|FILE", "Go on training this model, by the recipe",
-                                    [&request](const std::string& name) {
-                                        request.start = load_model(name);
+                                    [&request, &named = options->start](const std::string& name) {
+                                        request.start = load_model(named = name);
                                         request.recipe.from = Path(name).filename().string();
                                     });
     add_shape(command, request.recipe.shape, from->type_name("NAME|FILE")->excludes(preset), start->excludes(from));

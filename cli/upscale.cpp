@@ -46,9 +46,11 @@ std::string line_for(const Job& job, const Outcome& outcome, bool dry_run) {
 
 std::string summary_of(const Plan& plan, const std::vector<Outcome>& outcomes, bool dry_run) {
     const auto count = [&](Status status) { return std::ranges::count(outcomes, status, &Outcome::status); };
-    return fmt::format("{} {}, {} {}, {} up to date, {} passed over, {} failed", count(Status::upscaled),
+    const auto others = std::ranges::count(outcomes, false, &Outcome::is_picture);
+    return fmt::format("{} {}, {} {}, {} up to date, {} passed over, {} failed{}", count(Status::upscaled),
                        dry_run ? "to upscale" : "upscaled", count(Status::copied), dry_run ? "to copy" : "copied",
-                       count(Status::current), passed_over(plan, outcomes), count(Status::failed));
+                       count(Status::current), passed_over(plan, outcomes), count(Status::failed),
+                       others > 0 ? fmt::format("; {} no picture, and only repeated or copied", others) : "");
 }
 
 // Returns whether a picture goes to standard output.

@@ -22,10 +22,14 @@ void check_alpha_is_clear(const Part& part, const Treatment& treatment, const La
     }
 }
 
-Reader face_reader(const Document& source, size_t part) {
+Hints hints_for(const Document& source, size_t part) {
+    Hints hints = source.parts[part].hints;
+    if (!source.cubes) return hints;
     std::array<const Image*, 6> faces{};
     for (size_t i = 0; i < 6; ++i) faces[i] = &source.parts[part / 6 * 6 + i].image;
-    return [faces, face = static_cast<int>(part % 6)](Rect rect) { return load_face(faces, face, rect); };
+    hints.kinship = {
+        "the cube's other faces", {}, std::make_shared<Borders>(cube_borders(faces, static_cast<int>(part % 6)))};
+    return hints;
 }
 
 }  // namespace
@@ -36,16 +40,16 @@ Conversion::Conversion(const Document& source, Format format, const Settings& se
       options_(std::move(options)),
       targets_(target_layouts(source_, format_, settings.sizing, options_)) {
     Settings wishes = settings;
-    for (const Part& part : std::span(source_.parts).first(targets_.size())) {
-        treatments_.push_back(choose_treatment(part.image, part.hints, wishes, targets_[treatments_.size()].size()));
-        check_alpha_is_clear(part, treatments_.back(), targets_[treatments_.size() - 1], settings);
-        if (!source_.cubes) continue;
+    for (size_t i = 0; i < targets_.size(); ++i) {
+        const Part& part = source_.parts[i];
         // Faces that were treated differently would show their seams. One flat face does not make a cube pixel art.
-        if (!wishes.kind && treatments_[0].kind == Kind::pixel) {
-            wishes.kind = Kind::color;
-            treatments_[0] = choose_treatment(part.image, part.hints, wishes, targets_[0].size());
+        if (source_.cubes && !wishes.kind) {
+            const Kind kind = find_kind(part.image, part.hints);
+            wishes.kind = kind == Kind::pixel ? Kind::color : kind;
         }
-        wishes.kind = treatments_[0].kind;
+        treatments_.push_back(choose_treatment(part.image, hints_for(source_, i), wishes, targets_[i].size()));
+        targets_[i] = targets_[i].resized(treatments_[i].size);
+        check_alpha_is_clear(part, treatments_[i], targets_[i], settings);
     }
     const auto hdr = std::ranges::find_if(treatments_, &Treatment::hdr);
     if (!source_.cubes || hdr == treatments_.end()) return;
@@ -72,7 +76,7 @@ std::vector<std::string> Conversion::notes() const {
     if (!source_.icc.empty() && !format_->capacity.profile)
         notes.push_back(fmt::format("{} has no place for its ICC profile", format_->name));
     for (const Treatment& treatment : treatments_) {
-        if (!treatment.non_finite.empty()) notes.push_back(treatment.non_finite + "; such texels do not spread");
+        notes.insert(notes.end(), treatment.notes.begin(), treatment.notes.end());
     }
     return notes;
 }
@@ -81,9 +85,7 @@ void Conversion::write(Sink& sink) const {
     Output output{source_, format_, options_, {}};
     for (size_t i = 0; i < targets_.size(); ++i) {
         const Treatment& treatment = treatments_[i];
-        const Image& image = source_.parts[i].image;
-        const Reader read = source_.cubes ? face_reader(source_, i) : reader_of(image, treatment);
-        const RowSource rows = upscaler(read, image, treatment, targets_[i]).rows();
+        const RowSource rows = upscaler(source_.parts[i].image, treatment, targets_[i]).rows();
         const auto mips = [&treatment](const Image& top, int count) {
             const bool is_color = treatment.kind == Kind::color || treatment.kind == Kind::pixel;
             return make_mips(top, count, treatment, is_color && top.colors == 3 && !is_float(top.depth));

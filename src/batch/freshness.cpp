@@ -9,6 +9,13 @@ namespace {
 
 std::string stamp_hash(const Path& path) { return hash_of(bytes_of(file_stamp(path))); }
 
+// Of its bytes, and of what its relatives decide for it. A change in them that decides nothing is no change.
+std::string input_hash(const Job& job) {
+    const std::string own = hash_of_file(job.input),
+                      shared = job.family ? job.family->place_of(job.input).fingerprint : "";
+    return shared.empty() ? own : hash_of(bytes_of(own + shared));
+}
+
 // Only what is set is named, so that a release with a new option finds old outputs current.
 std::string options_hash(const Job& job, const Request& request) {
     if (job.copy) return hash_of(bytes_of("copy"));
@@ -37,6 +44,7 @@ std::string options_hash(const Job& job, const Request& request) {
     add("quality", write.quality.has_value(), write.quality.value_or(0));
     add("keep-palette", write.keep_palette, 1);
     add("dds-format", !write.dds_format.empty(), write.dds_format);
+    add("cells", settings.cells.has_value(), Sizing{{}, settings.cells}.mark());
     add("mips", write.mips != Mips::keep, name_of(write.mips));
     add("anchor", settings.anchor.has_value(), settings.anchor.value_or(0));
     const Compression stated = settings.compression.value_or(Compression{});
@@ -51,13 +59,15 @@ std::string options_hash(const Job& job, const Request& request) {
 Freshness::Freshness(Journal& journal, const Job& job, const Request& request)
     : journal_(journal),
       job_(job),
-      now_{"", stamp_hash(job.output), "", stamp_hash(job.input), options_hash(job, request)},
+      now_{"", stamp_hash(job.output), "",
+           hash_of(bytes_of(file_stamp(job.input) + (job.family ? job.family->stamp() : ""))),
+           options_hash(job, request)},
       state_(examine(!request.dry_run)) {}
 
 Freshness::State Freshness::examine(bool may_write) {
     const std::vector<Journal::Record> records = journal_.records(job_.relative);
     const auto input = std::ranges::find(records, now_.input_stamp, &Journal::Record::input_stamp);
-    now_.input = input != records.end() ? input->input : hash_of_file(job_.input);
+    now_.input = input != records.end() ? input->input : input_hash(job_);
     std::error_code absent;
     if (!exists(symlink_status(job_.output, absent))) return State::missing;
     if (records.empty() || !is_regular_file(job_.output, absent)) return State::foreign;

@@ -19,6 +19,14 @@ Format Input::format_for(const Document& source) const {
     return format_named_by(is_float(source.parts[0].image.depth) ? "*.exr" : "*.png");
 }
 
+Sizing Input::sizing() const {
+    const Sizing asked = job_.settings.sizing, none{1, {}};
+    if (!place_.top) return large_enough_ ? none : asked;
+    const Size from = *place_.top,
+               top = (std::max(from.width, from.height) >= request_.max_size ? none : asked).of(from);
+    return {{}, Size{std::max(top.width >> place_.level, 1), std::max(top.height >> place_.level, 1)}};
+}
+
 void Input::copy_to(Sink& sink) {
     const std::unique_ptr<std::istream> stream = open();
     std::vector<char> buffer(size_t{1} << 16);
@@ -44,10 +52,14 @@ Document Input::read() {
         if (large_enough_ && !is_stream(job_.input) && !converts()) throw LargeEnough{layout.size()};
         if ((bytes += layout.row_bytes() * layout.height) > most_bytes_) throw NeedsAllThreads{};
     };
+    const ReadOptions options{.name = is_stream(job_.input) ? "" : job_.input.filename().string(), .on_layout = admit};
+    if (job_.family) {
+        place_ = job_.family->place_of(job_.input);
+        if (std::optional<Document> held = job_.family->take(job_.input, options)) return std::move(*held);
+    }
     const std::unique_ptr<std::istream> stream = open();
     try {
-        const std::string name = is_stream(job_.input) ? "" : job_.input.filename().string();
-        return read_document(*stream, {.name = name, .on_layout = admit});
+        return read_document(*stream, options);
     } catch (const Error&) {
         if (job_.otherwise) throw NoStillPicture{};
         throw;
@@ -57,6 +69,7 @@ Document Input::read() {
 const Document& Input::document() {
     if (document_) return *document_;
     Document& source = document_.emplace(read());
+    source.parts[0].hints.kinship = place_.kinship;
     const Format output = format_for(source);
     if (output == source.format) return source;
     // Another format's readers may not honour the tag.

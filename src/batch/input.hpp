@@ -23,7 +23,9 @@ public:
 
     // May throw any of the three above.
     const Document& document();
-    bool is_large_enough() const { return large_enough_; }
+
+    // Once it is read: the job's, unless it is large enough already, or a level of mips.
+    Sizing sizing() const;
 
     // Of the output: the job's, or the input's own, or else the usual one for such texels.
     Format format_for(const Document& source) const;
@@ -42,6 +44,7 @@ private:
     size_t most_bytes_;
     std::string piped_;
     std::optional<Document> document_;
+    Family::Place place_;
     bool large_enough_ = false;
 };
 

@@ -12,11 +12,14 @@ namespace {
 
 bool is_read_only(const Path& name) { return format_named_by(name) && !format_named_by(name)->is_writable(); }
 
+// Engines look for a UDIM tile's number, and a nine-patch's ".9", just before the extension.
+std::string kept_ending(const std::string& stem) { return stem.ends_with(".9") ? ".9" : udim_suffix(stem); }
+
 }  // namespace
 
 Path marked(const Path& name, const std::string& mark) {
     std::string stem = name.stem().string();
-    stem.insert(stem.size() - udim_suffix(stem).size(), mark);
+    stem.insert(stem.size() - kept_ending(stem).size(), mark);
     return name.parent_path() / (stem + name.extension().string());
 }
 
@@ -34,7 +37,7 @@ Path writable_name(const Path& name, const Path& input, const std::string& exten
 
 std::pair<Path, bool> unmarked(const Path& path, const std::set<std::string>& marks) {
     static const std::regex reference(R"(\.(bilinear|bicubic|lanczos)$)");
-    const std::string stem = (is_read_only(path.stem()) ? path.stem() : path).stem().string(), tile = udim_suffix(stem);
+    const std::string stem = (is_read_only(path.stem()) ? path.stem() : path).stem().string(), tile = kept_ending(stem);
     const std::string marked = std::regex_replace(stem.substr(0, stem.size() - tile.size()), reference, "");
     std::set<std::string> known{"_2x", "_4x", "_8x"};
     known.insert(marks.begin(), marks.end());

@@ -50,7 +50,11 @@ public:
             add({files[0], files[0].filename(), ""}, request_.output.parent_path(), request_.output.filename(), false);
         if (!to_file) add_files(files);
         refuse_clashes();
+        add_families(files);
         if (request_.shards > 1) keep_shard();
+        for (const Job& job : plan_.jobs) {
+            if (job.family) job.family->expect(job.input);
+        }
         return std::move(plan_);
     }
 
@@ -198,6 +202,27 @@ private:
             job.settings.filter = filter;
             if (job.otherwise) job.otherwise = Path();
             plan_.jobs.push_back(job);
+        }
+    }
+
+    // A file in a folder has the same relatives whichever of them a list, a glob or a shard picks.
+    void add_families(const std::vector<Path>& named) {
+        std::set<Path> files(named.begin(), named.end()), folders;
+        for (const Job& job : plan_.jobs) {
+            if (!job.copy && job.error.empty() && !files.contains(job.input)) folders.insert(job.input.parent_path());
+        }
+        for (const Path& earlier : plan_.earlier_outputs) files.erase(earlier);
+        for (const Path& folder : folders) {
+            std::error_code unlisted;
+            for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, unlisted)) {
+                const Path file = folder / entry.path().filename();
+                if (Entry{file, {}, ""}.is_texture()) files.insert(file);
+            }
+        }
+        const auto families = find_families({files.begin(), files.end()});
+        for (Job& job : plan_.jobs) {
+            if (const auto found = families.find(job.input); !job.copy && found != families.end())
+                job.family = found->second;
         }
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/glob.hpp"
+#include "batch/family.hpp"
 #include "io/codec.hpp"
 #include "texture/treatment.hpp"
 
@@ -51,6 +52,8 @@ struct Job {
 
     // Set for a file in a folder that may turn out to be no still picture: where to copy it then, or else empty.
     std::optional<Path> otherwise{};
+
+    std::shared_ptr<Family> family{};
 };
 
 struct Plan {

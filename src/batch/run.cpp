@@ -15,15 +15,18 @@ Outcome prepare(const Job& job, const Request& request, Input& input, std::optio
     try {
         const Document& source = input.document();
         Settings settings = job.settings;
-        if (input.is_large_enough()) settings.sizing = {1, {}};
+        settings.sizing = input.sizing();
         conversion.emplace(source, input.format_for(source), settings, request.write);
     } catch (const LargeEnough& large) {
         return {Status::copied, "", large.size, large.size};
     }
     const Size size = conversion->source().parts[0].image.size();
     if (!conversion->changes_size() && !input.converts() && conversion->source().format->is_writable()) {
+        Outcome copy{Status::copied, "", size, size};
+        copy.is_picture = conversion->treatment().is_picture;
+        if (!copy.is_picture) copy.notes = conversion->notes();
         conversion.reset();
-        return {Status::copied, "", size, size};
+        return copy;
     }
     const Treatment& treatment = conversion->treatment();
     return {Status::upscaled,
@@ -34,7 +37,8 @@ Outcome prepare(const Job& job, const Request& request, Input& input, std::optio
             conversion->source().cubes ? "cube" : describe(treatment.edges),
             treatment.method(),
             treatment.reasons,
-            conversion->notes()};
+            conversion->notes(),
+            treatment.is_picture};
 }
 
 Outcome attempt(const Job& job, const Request& request, Input& input, Journal* journal) {
@@ -91,6 +95,8 @@ std::vector<std::span<const Job>> by_input(std::span<const Job> jobs) {
     return runs;
 }
 
+constexpr size_t usual_compression = 4;
+
 // Files side by side keep every thread busy, but each needs its own memory, and the last one runs alone.
 size_t most_bytes_side_by_side(size_t inputs, const Sizing& sizing) {
     const double scale = sizing.scale.value_or(sizing.size ? 4 : 2);
@@ -121,7 +127,8 @@ std::vector<Outcome> run_plan(const Plan& plan, const Request& request,
     std::map<size_t, std::span<const Job>> large;
     std::mutex mutex;
     const auto run = [&](std::span<const Job> jobs, size_t most_bytes) {
-        Input input(jobs[0], request, most_bytes);
+        const Job& first = jobs[0];
+        Input input(first, request, most_bytes);
         for (; !jobs.empty(); jobs = jobs.subspan(1)) {
             const Job& job = jobs[0];
             const size_t index = &job - plan.jobs.data();
@@ -129,6 +136,7 @@ std::vector<Outcome> run_plan(const Plan& plan, const Request& request,
                 outcomes[index] =
                     outcome_of(job, request, input, job.folder.empty() ? nullptr : &journals.at(job.folder));
             } catch (const NeedsAllThreads&) {
+                if (job.family) job.family->release(job.input);
                 const std::lock_guard lock(mutex);
                 large[index] = jobs;
                 return;
@@ -136,13 +144,19 @@ std::vector<Outcome> run_plan(const Plan& plan, const Request& request,
             const std::lock_guard lock(mutex);
             done(job, outcomes[index]);
         }
+        if (first.family) first.family->release(first.input);
     };
-    if (inputs.size() == 1) {
-        large[0] = inputs[0];
-    } else {
-        const size_t most_bytes = most_bytes_side_by_side(inputs.size(), request.choices.settings.sizing);
-        parallel_for(static_cast<int>(inputs.size()), [&](int i) { run(inputs[i], most_bytes); });
-    }
+    const size_t most_bytes = most_bytes_side_by_side(inputs.size(), request.choices.settings.sizing);
+    parallel_for(static_cast<int>(inputs.size()), [&](int i) {
+        // A large file waits for its turn unread, or its whole family would be held until then.
+        std::error_code reported_later;
+        const Job& job = inputs[i][0];
+        if (inputs.size() > 1 &&
+            (!job.family || file_size(job.input, reported_later) * usual_compression <= most_bytes))
+            return run(inputs[i], most_bytes);
+        const std::lock_guard lock(mutex);
+        large[&job - plan.jobs.data()] = inputs[i];
+    });
     for (const auto& [index, jobs] : large) run(jobs, SIZE_MAX);
     for (auto& [folder, journal] : journals) {
         try {

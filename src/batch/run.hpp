@@ -16,6 +16,7 @@ struct Outcome {
     Size before{}, after{};
     std::string kind{}, edge{}, method{};
     std::vector<std::string> reasons{}, notes{};
+    bool is_picture = true;
 };
 
 // Those that the plan left out, and those that turned out to be no texture.

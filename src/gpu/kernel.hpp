@@ -3,7 +3,7 @@
 #include "gpu/runtime.hpp"
 #include "network/patch.hpp"
 
-// Both kernels go from the source's planes to the 2×2 texels in one launch. Neither depends on the wavefront's width.
+// From the source's planes to the enlarged ones. No kernel depends on the wavefront's width.
 namespace texup::gpu {
 
 constexpr int block_threads = 128;
@@ -15,20 +15,19 @@ struct alignas(16) Four {
 // As Layer, but W has a row for each input, padded to whole Fours, so that one load feeds four outputs. The bias is one
 // more row.
 struct PackedLayer {
-    int inputs, fours;
+    int inputs, outputs, fours, window;
     int offset;  // in Fours
-    bool has_skip;
+    bool has_skip, residual;
     float low, high;
 };
 
 struct Job {
     Shape shape;
-    int channels, halo;
+    int channels, halo;   // of a patch
+    int margin;           // patches on each side that later layers see, and that give no result
     int width, height;    // in patches
-    const float* source;  // planes, each with its halo
+    const float* source;  // planes, each with its halo, and then the hints
     float* target;
-    const PackedLayer* layers;
-    int layer_count;
     const Four* weights;
 };
 
@@ -38,7 +37,7 @@ struct Window {
     const float* middle;
     int stride;
 
-    __device__ Window(const Job& job, int index, int channel) : stride(job.width + 2 * job.halo) {
+    TEXUP_PATCH Window(const Job& job, int index, int channel) : stride(job.width + 2 * job.halo) {
         const int last = job.width * job.height - 1, own = index < last ? index : last;
         middle = job.source + (channel * (job.height + 2 * job.halo) + own / job.width + job.halo) * stride +
                  own % job.width + job.halo;
@@ -61,7 +60,7 @@ __device__ inline void store_patch(const Job& job, int index, int channel, const
     }
 }
 
-// The shipped small models' shape, with all activations in registers.
+// The shipped small models' shape, in one launch, with all activations in registers.
 namespace narrow {
 
 constexpr int window = 5, width = 32;
@@ -119,57 +118,102 @@ __global__ void __launch_bounds__(block_threads) kernel(const Job job) {
 
 }  // namespace narrow
 
-// Any shape. A block keeps its patches' activations in two buffers of shared memory, a row for each feature.
+// Any model: a launch for each layer, between two maps that have a plane for each feature.
 namespace general {
 
-constexpr int buffer_fours = 1536;  // two make 48 KB, which every GPU has
+constexpr int texels = 4, fours = 4;  // for each thread: eight loads then feed 64 multiply-adds
+constexpr int block_texels = texels * block_threads;
 
-// How many Fours of patches a block takes, if no layer has more than `features` inputs or padded outputs.
-constexpr int groups_for(int features) { return buffer_fours / features < 16 ? buffer_fours / features : 16; }
+__device__ inline size_t count_of(const Job& job) { return static_cast<size_t>(job.width) * job.height; }
 
-// Each thread makes four outputs of four patches at a time.
-__device__ inline void run_layer(const PackedLayer layer, const Four* weights, int groups, const Four* inputs,
-                                 Four* outputs) {
-    for (int task = threadIdx.x; task < layer.fours * groups; task += block_threads) {
-        const int group = task % groups, four = task / groups;
-        const Four* column = weights + layer.offset + four;
-        Four sums[4] = {};
-        for (int k = 0; k < layer.inputs; ++k) {
-            const Four w = column[k * layer.fours], x = inputs[k * groups + group];
-            TEXUP_UNROLL for (int i = 0; i < 16; ++i) sums[i / 4].at[i % 4] += w.at[i / 4] * x.at[i % 4];
+struct Hints {
+    const Job& job;
+    int index;
+
+    TEXUP_PATCH float operator()(int hint) const { return Window(job, index, job.channels + hint)(0, 0); }
+};
+
+__global__ void __launch_bounds__(block_threads) describe(const Job job, float* features) {
+    const int index = blockIdx.x * block_threads + threadIdx.x, window = job.shape.window;
+    if (index >= job.width * job.height) return;
+    float* feature = features + index;
+    for (int channel = 0; channel < job.channels; ++channel) {
+        const Window at(job, index, channel);
+        const float mean = job.shape.form == Form::paper ? 0.0F : patch::window_mean(at, window);
+        for (int i = 0; i < window * window; ++i, feature += count_of(job))
+            *feature = at(i % window - window / 2, i / window - window / 2) - mean;
+    }
+    if (job.shape.form != Form::deep) return;
+    const float contrast = patch::spread<5>(Window(job, index, 1));
+    for (int i = 0; i < hint::count; ++i, feature += count_of(job))
+        *feature = Hints{job, index}(i)*patch::hint_gain(i, contrast);
+}
+
+// A window that leaves the map reads some other texel. No result depends on that one.
+// `outputs` still holds the input of the layer before, which a skip adds to in place.
+__global__ void __launch_bounds__(block_threads)
+    run_layer(const Job job, const PackedLayer layer, const float* inputs, float* outputs) {
+    const int count = job.width * job.height, blocks = (count + block_texels - 1) / block_texels;
+    const int first = blockIdx.x % blocks * block_texels + threadIdx.x, first_four = blockIdx.x / blocks * fours;
+    const int taps = layer.window * layer.window, features = layer.inputs / taps;
+    const Four* row = job.weights + layer.offset;
+    const auto weights = [&](int j) { return row[first_four + j < layer.fours ? first_four + j : 0]; };
+    Four sums[texels][fours] = {};
+    for (int tap = 0; tap < taps; ++tap) {
+        const int shift = (tap / layer.window - layer.window / 2) * job.width + tap % layer.window - layer.window / 2;
+        int places[texels];
+        TEXUP_UNROLL for (int t = 0; t < texels; ++t) {
+            const int place = first + t * block_threads + shift;
+            places[t] = place >= 0 && place < count ? place : 0;
         }
-        const Four bias = column[layer.inputs * layer.fours];
-        TEXUP_UNROLL for (int i = 0; i < 16; ++i) {
-            float& output = outputs[(4 * four + i / 4) * groups + group].at[i % 4];
-            output = fminf(layer.high,
-                           fmaxf(layer.low, sums[i / 4].at[i % 4] + bias.at[i / 4] + (layer.has_skip ? output : 0.0F)));
+        for (int k = 0; k < features; ++k, row += layer.fours) {
+            float x[texels];
+            TEXUP_UNROLL for (int t = 0; t < texels; ++t) {
+                x[t] = inputs[k * count_of(job) + places[t]];
+                if (layer.residual) x[t] = fmaxf(x[t], 0.0F);
+            }
+            TEXUP_UNROLL for (int j = 0; j < fours; ++j) {
+                const Four w = weights(j);
+                TEXUP_UNROLL for (int i = 0; i < 4 * texels; ++i) sums[i / 4][j].at[i % 4] += w.at[i % 4] * x[i / 4];
+            }
+        }
+    }
+    TEXUP_UNROLL for (int t = 0; t < texels; ++t) {
+        TEXUP_UNROLL for (int i = 0; i < 4 * fours; ++i) {
+            const int output = 4 * first_four + i, texel = first + t * block_threads;
+            if (output >= layer.outputs || texel >= count) continue;
+            const size_t at = output * count_of(job) + texel;
+            const float added = layer.has_skip ? outputs[at] : layer.residual ? inputs[at] : 0.0F;
+            outputs[at] =
+                fminf(layer.high, fmaxf(layer.low, sums[t][i / 4].at[i % 4] + weights(i / 4).at[i % 4] + added));
         }
     }
 }
 
-__global__ void __launch_bounds__(block_threads) kernel(const Job job, const int groups) {
-    // The first holds the blocks' running state, which a skip adds to in place. The second holds all else.
-    __shared__ Four buffers[2][buffer_fours];
-    const int patches = 4 * groups, first = blockIdx.x * patches, window = job.shape.window, area = window * window;
-    for (int task = threadIdx.x; task < patches * job.channels; task += block_threads) {
-        const int p = task % patches, channel = task / patches;
-        const Window at(job, first + p, channel);
-        const float mean = job.shape.form == Form::centred ? patch::window_mean(at, window) : 0.0F;
-        for (int i = 0; i < area; ++i)
-            buffers[1][(channel * area + i) * groups + p / 4].at[p % 4] =
-                at(i % window - window / 2, i / window - window / 2) - mean;
+__device__ inline void store_deep(const Job& job, int index, int channel, const float* change) {
+    const int scale = job.shape.scale, width = job.width - 2 * job.margin, height = job.height - 2 * job.margin;
+    const int x = index % job.width - job.margin, y = index / job.width - job.margin;
+    if (x < 0 || y < 0 || x >= width || y >= height) return;
+    const Window at(job, index, channel);
+    const float reach = patch::deep_reach(at, Hints{job, index});
+    float* corner = job.target + (static_cast<size_t>(channel * height + y) * scale * width + x) * scale;
+    for (int i = 0; i < scale * scale; ++i, change += count_of(job)) {
+        corner[i / scale * scale * width + i % scale] =
+            patch::bilinear_value(at, patch::offset_of(i % scale, scale), patch::offset_of(i / scale, scale)) +
+            fminf(reach, fmaxf(-reach, *change));
     }
-    __syncthreads();
-    for (int i = 0; i < job.layer_count; ++i) {
-        run_layer(job.layers[i], job.weights, groups, buffers[1 - i % 2], buffers[i % 2]);
-        __syncthreads();
-    }
-    for (int task = threadIdx.x; task < patches * job.channels; task += block_threads) {
-        const int p = task % patches, channel = task / patches;
-        Four change;
-        TEXUP_UNROLL for (int i = 0; i < 4; ++i) change.at[i] =
-            buffers[1][(4 * channel + i) * groups + p / 4].at[p % 4];
-        store_patch(job, first + p, channel, change);
+}
+
+__global__ void __launch_bounds__(block_threads) finish(const Job job, const float* changes) {
+    const int index = blockIdx.x * block_threads + threadIdx.x;
+    const size_t count = count_of(job);
+    for (int channel = 0; channel < job.channels && index < job.width * job.height; ++channel) {
+        const float* change = changes + count * channel * job.shape.scale * job.shape.scale + index;
+        if (job.shape.form == Form::deep) {
+            store_deep(job, index, channel, change);
+        } else {
+            store_patch(job, index, channel, {{change[0], change[count], change[2 * count], change[3 * count]}});
+        }
     }
 }
 

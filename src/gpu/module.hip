@@ -22,8 +22,8 @@ void report(hipError_t status) {
         std::fprintf(stderr, "texup: the GPU failed to release a resource: %s\n", hipGetErrorString(status));
 }
 
-// The same bytes in pinned host memory, which copies can use while the host goes on, and on the device.
-template <class T>
+// The same bytes on the device and, if `Copied`, in pinned host memory, which copies can use while the host goes on.
+template <class T, bool Copied = true>
 class Buffer {
 public:
     T* host() const { return static_cast<T*>(host_.get()); }
@@ -33,8 +33,10 @@ public:
         bytes_ = count * sizeof(T);
         if (bytes_ <= capacity_) return;
         void* memory = nullptr;
-        check(hipHostMalloc(&memory, bytes_, 0), "allocate pinned memory");
-        host_ = {memory, [](void* owned) { report(hipHostFree(owned)); }};
+        if (Copied) {
+            check(hipHostMalloc(&memory, bytes_, 0), "allocate pinned memory");
+            host_ = {memory, [](void* owned) { report(hipHostFree(owned)); }};
+        }
         check(hipMalloc(&memory, bytes_), "allocate memory");
         device_ = {memory, [](void* owned) { report(hipFree(owned)); }};
         capacity_ = bytes_;
@@ -69,14 +71,13 @@ Owned<hipStream_t> new_stream() {
 
 class Stream {
 public:
-    explicit Stream(const Model& model) : shape_(model.shape), layer_count_(static_cast<int>(model.layers.size())) {
+    explicit Stream(const Model& model) : shape_(model.shape) {
         std::vector<Four> packed;
-        layers_.resize(model.layers.size());
-        for (int i = 0; i < layer_count_; ++i) {
-            const Layer& layer = model.layers[i];
+        for (const Layer& layer : model.layers) {
             const int fours = (layer.outputs + 3) / 4, offset = static_cast<int>(packed.size());
-            layers_.host()[i] = {layer.inputs, fours, offset, layer.has_skip, layer.low, layer.high};
-            features_ = std::max({features_, layer.inputs, 4 * fours});
+            layers_.push_back({layer.inputs, layer.outputs, fours, layer.window, offset, layer.has_skip, layer.residual,
+                               layer.low, layer.high});
+            features_ = std::max({features_, layer.features(), layer.outputs});
             packed.resize(offset + (layer.inputs + 1) * fours);
             for (int o = 0; o < layer.outputs; ++o) {
                 const auto row = [&](int k) -> float& { return packed[offset + k * fours + o / 4].at[o % 4]; };
@@ -86,7 +87,6 @@ public:
         }
         weights_.resize(packed.size());
         std::copy(packed.begin(), packed.end(), weights_.host());
-        layers_.upload(stream_.get());
         weights_.upload(stream_.get());
     }
 
@@ -98,8 +98,9 @@ public:
             std::copy_n(source[c]->row(0), source[c]->size(), source_.host() + c * source[c]->size());
         source_.upload(stream);
         check(hipEventRecord(start_.get(), stream), "record an event");
-        launch({shape_, channels(shape_), halo(shape_), target[0].width() / 2, target[0].height() / 2, source_.device(),
-                target_.device(), layers_.device(), layer_count_, weights_.device()});
+        const int halo = patch_halo(shape_);
+        launch({shape_, channels(shape_), halo, inner_halo(shape_), source[0]->width() - 2 * halo,
+                source[0]->height() - 2 * halo, source_.device(), target_.device(), weights_.device()});
         check(hipEventRecord(end_.get(), stream), "record an event");
         target_.download(stream);
         check(hipStreamSynchronize(stream), "run the network");
@@ -111,25 +112,35 @@ public:
     }
 
 private:
-    void launch(const Job& job) const {
-        const auto blocks = [&](int patches) { return dim3((job.width * job.height + patches - 1) / patches); };
+    void launch(const Job& job) {
+        const int count = job.width * job.height;
+        const auto blocks = [&](int patches, int times = 1) { return dim3((count + patches - 1) / patches * times); };
+        const dim3 threads(block_threads);
+        hipStream_t stream = stream_.get();
         if (narrow::fits(shape_)) {
-            hipLaunchKernelGGL(narrow::kernel, blocks(narrow::block_patches), dim3(block_threads), 0, stream_.get(),
-                               job);
+            hipLaunchKernelGGL(narrow::kernel, blocks(narrow::block_patches), threads, 0, stream, job);
         } else {
-            const int groups = general::groups_for(features_);
-            hipLaunchKernelGGL(general::kernel, blocks(4 * groups), dim3(block_threads), 0, stream_.get(), job, groups);
+            for (auto& map : maps_) map.resize(static_cast<size_t>(count) * features_);
+            float *from = maps_[0].device(), *to = maps_[1].device();
+            hipLaunchKernelGGL(general::describe, blocks(block_threads), threads, 0, stream, job, from);
+            for (const PackedLayer& layer : layers_) {
+                const dim3 grid = blocks(general::block_texels, (layer.fours + general::fours - 1) / general::fours);
+                hipLaunchKernelGGL(general::run_layer, grid, threads, 0, stream, job, layer, from, to);
+                std::swap(from, to);
+            }
+            hipLaunchKernelGGL(general::finish, blocks(block_threads), threads, 0, stream, job, from);
         }
         check(hipGetLastError(), "launch the network");
     }
 
     Shape shape_;
-    int layer_count_, features_ = 0;
+    int features_ = 0;
     Owned<hipStream_t> stream_ = new_stream();
     Owned<hipEvent_t> start_ = new_event(), end_ = new_event();
-    Buffer<PackedLayer> layers_;
+    std::vector<PackedLayer> layers_;
     Buffer<Four> weights_;
     Buffer<float> source_, target_;
+    Buffer<float, false> maps_[2];
 };
 
 std::vector<GpuDevice> devices(std::string& why) {

@@ -19,4 +19,7 @@ constexpr float jpeg_step(int quality) {
     return percent == 0 ? 1 : at_quality_50 * percent / 100;
 }
 
+// Most programs keep all the chroma only at high qualities.
+constexpr Compression usual_jpeg(int quality) { return {.jpeg = jpeg_step(quality), .halved_chroma = quality < 90}; }
+
 }  // namespace texup

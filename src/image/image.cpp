@@ -61,15 +61,18 @@ void check_limits(const Layout& layout) {
         fail("its texels take {} MB, and there are {} MB of memory", bytes >> 20, memory_limit() >> 20);
 }
 
-Planes load(const Image& image, Rect rect, Edges edges) {
+Planes load(const Image& image, Rect rect, Edges edges) { return load(image, image.whole(), rect, edges); }
+
+Planes load(const Image& image, Rect within, Rect rect, Edges edges) {
     std::vector<ptrdiff_t> columns(rect.width);
     for (int x = 0; x < rect.width; ++x) {
-        columns[x] = static_cast<ptrdiff_t>(address(rect.x + x, image.width, edges.x)) * image.channels;
+        columns[x] = static_cast<ptrdiff_t>(within.x + address(rect.x + x, within.width, edges.x)) * image.channels;
     }
     Planes planes(image.channels, Plane(rect.width, rect.height));
     with_type(image.depth, [&]<class T>(T) {
         for (int y = 0; y < rect.height; ++y) {
-            const T* source = reinterpret_cast<const T*>(image.row(address(rect.y + y, image.height, edges.y)));
+            const T* source =
+                reinterpret_cast<const T*>(image.row(within.y + address(rect.y + y, within.height, edges.y)));
             for (int c = 0; c < image.channels; ++c) {
                 float* target = planes[c].row(y);
                 for (int x = 0; x < rect.width; ++x) target[x] = decode(source[columns[x] + c]);

@@ -54,6 +54,9 @@ struct Image : Layout {
 // One plane for each channel. Integers become [0,1].
 Planes load(const Image& image, Rect rect, Edges edges = {});
 
+// The same, with the part `within` standing for the whole image.
+Planes load(const Image& image, Rect within, Rect rect, Edges edges);
+
 // The reverse of load, with the planes' corner at (x, y). Integers are rounded, and finite values that the depth
 // cannot hold are clamped.
 void store(const Planes& planes, Image& image, int x, int y);

@@ -29,9 +29,26 @@ Size tile_size(const Resize& resize) {
 Pipeline::Pipeline(Reader read, Resize resize, const Layout& layout)
     : read_(std::move(read)), resize_(std::move(resize)), layout_(layout) {}
 
-Planes Pipeline::tile(Rect wanted) const {
+Planes Pipeline::in_cell(int column, int row, Rect wanted) const {
+    const auto [width, height] = resize_.from;
     const Rect needed = resize_.needs(wanted);
-    return resize_.make({needed, resize_.from, read_(needed)}, wanted).planes;
+    return resize_.make({needed, resize_.from, read_({column * width, row * height, width, height}, needed)}, wanted)
+        .planes;
+}
+
+Planes Pipeline::tile(Rect wanted) const {
+    if (layout_.size() == resize_.to) return in_cell(0, 0, wanted);
+    const auto [width, height] = resize_.to;
+    Planes planes(layout_.channels, Plane(wanted.width, wanted.height));
+    for (const Rect& cell : tiles_of(under(wanted, resize_.to, {1, 1}), 1)) {
+        const Rect part = overlap(wanted, {cell.x * width, cell.y * height, width, height});
+        const Planes made = in_cell(cell.x, cell.y, part.moved(-cell.x * width, -cell.y * height));
+        for (size_t c = 0; c < planes.size(); ++c) {
+            for (int y = 0; y < part.height; ++y)
+                std::copy_n(made[c].row(y), part.width, &planes[c].at(part.x - wanted.x, part.y - wanted.y + y));
+        }
+    }
+    return planes;
 }
 
 RowSource Pipeline::rows() const {

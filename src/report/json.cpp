@@ -90,6 +90,7 @@ std::string to_json(const Plan& plan, const std::vector<Outcome>& outcomes, bool
                           {"reasons", outcome.reasons},
                           {"notes", outcome.notes}});
         }
+        if (!outcome.is_picture) entry.update({{"picture", false}, {"notes", outcome.notes}});
         json["files"].push_back(entry);
     }
     for (const char* status : names(Status{}))

@@ -143,9 +143,10 @@ void evaluate_file(const Path& path, Filter reduce, double scale, const std::vec
         Result& result = results[i];
         std::tie(result.kind, result.width, result.height, result.notes) =
             std::tuple(name_of(original.kind), reference.width, reference.height, notes);
+        Settings settings = methods[i].settings;
+        settings.keeps_size = true;
         const auto start = std::chrono::steady_clock::now();
-        const Image test =
-            whole_image(upscaler(small, choose_treatment(small, part.hints, methods[i].settings, full)).rows());
+        const Image test = whole_image(upscaler(small, choose_treatment(small, part.hints, settings, full)).rows());
         result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         judge.score(reference, test, {original.kind == Kind::normal, original.alpha == AlphaUse::data}, result, crop);
     }

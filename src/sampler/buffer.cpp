@@ -37,8 +37,14 @@ Treatment treatment_for(const Image& image, const Options& options, bool in_samp
     settings.edge_x = options.edge_x;
     settings.edge_y = options.edge_y;
     settings.alpha = options.alpha;
+    if (options.denoise < 0 || options.denoise > 100 ||
+        !(options.anchor.value_or(0) >= 0 && options.anchor.value_or(0) <= 1))
+        fail("denoise must be from 0 to 100, and anchor from 0 to 1");
+    settings.compression = options.denoise > 0 ? usual_jpeg(options.denoise) : Compression{.blocks = options.was_bc1};
+    settings.anchor = options.anchor;
     Hints hints;
     hints.name = options.name;
+    settings.keeps_size = true;
     return choose_treatment(image, hints, settings, {image.width * options.scale, image.height * options.scale});
 }
 

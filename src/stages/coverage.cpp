@@ -1,12 +1,7 @@
 #include "stages/stages.hpp"
 
 namespace texup {
-namespace {
 
-// How far colour is carried: past every patch, and a bilinear fetch after it.
-constexpr int bleed_reach = 6;
-
-// Spreads colour from texels whose `coverage` is above 0 into those beside them.
 void bleed(std::span<Plane> colors, const Plane& coverage) {
     const ptrdiff_t width = coverage.width();
     const std::array<ptrdiff_t, 8> neighbours{-width - 1, -width, -width + 1, -1, 1, width - 1, width, width + 1};
@@ -39,8 +34,6 @@ void bleed(std::span<Plane> colors, const Plane& coverage) {
         for (const auto& [i, weight] : ring) weights[i] = weight;
     }
 }
-
-}  // namespace
 
 Stage spread_color(const Layout& source, const Layout& target, bool by_alpha, bool by_key, bool spreads) {
     const auto straighten = [=](Tile& tile) {

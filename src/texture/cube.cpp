@@ -1,5 +1,4 @@
 #include "texture/cube.hpp"
-
 #include <cstring>
 #include <numeric>
 
@@ -10,6 +9,12 @@ using Vector = std::array<int, 3>;
 
 struct Frame {
     Vector out, right, down;
+
+    Vector along(int side) const { return side < 2 ? down : right; }
+    Vector towards(int side) const {
+        const Vector& axis = side < 2 ? right : down;
+        return side % 2 == 1 ? axis : Vector{-axis[0], -axis[1], -axis[2]};
+    }
 };
 
 constexpr std::array<Frame, 6> frames{{{{1, 0, 0}, {0, 0, -1}, {0, -1, 0}},
@@ -19,40 +24,84 @@ constexpr std::array<Frame, 6> frames{{{{1, 0, 0}, {0, 0, -1}, {0, -1, 0}},
                                        {{0, 0, 1}, {1, 0, 0}, {0, -1, 0}},
                                        {{0, 0, -1}, {-1, 0, 0}, {0, -1, 0}}}};
 
-int dot(const Vector& a, const Vector& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0); }
-
-// Folds the plane of `face` round the cube's edge. Positions are in half texels from the cube's centre.
-const uint8_t* texel_at(const std::array<const Image*, 6>& faces, int face, int x, int y) {
-    const int size = faces[0]->width;
-    int u = 2 * x + 1 - size, v = 2 * y + 1 - size;
-    // Only three faces meet at a corner, so there the nearer edge is clamped.
-    int& lesser = std::abs(u) < std::abs(v) ? u : v;
-    lesser = std::clamp(lesser, 1 - size, size - 1);
-    const int beyond = std::clamp(std::max(std::abs(u), std::abs(v)) - size, 0, 2 * size - 1);
-    Vector position;
-    for (int i = 0; i < 3; ++i) {
-        const Frame& frame = frames[face];
-        position[i] = frame.out[i] * (size - beyond) + frame.right[i] * std::clamp(u, -size, size) +
-                      frame.down[i] * std::clamp(v, -size, size);
+// The lines of a face from one side inwards, as rows.
+Image lines_inside(const Image& face, int side, bool reversed) {
+    constexpr int deepest = 48;  // past any halo that matters
+    const int size = face.width;
+    Image lines(face.resized(size, std::min(size, deepest)));
+    const size_t bytes = face.texel_bytes();
+    for (int depth = 0; depth < lines.height; ++depth) {
+        for (int i = 0; i < size; ++i) {
+            const int along = reversed ? size - 1 - i : i, across = side % 2 == 1 ? size - 1 - depth : depth;
+            std::memcpy(lines.row(depth) + i * bytes,
+                        face.row(side < 2 ? along : across) + (side < 2 ? across : along) * bytes, bytes);
+        }
     }
-    const auto* const frame =
-        std::ranges::max_element(frames, {}, [&](const Frame& other) { return dot(other.out, position); });
-    const Image& image = *faces[frame - frames.begin()];
-    return image.row((dot(frame->down, position) + size) / 2) +
-           (dot(frame->right, position) + size) / 2 * image.texel_bytes();
+    return lines;
+}
+
+double step_between(const Image& a, int a_row, const Image& b, int b_row) {
+    const Planes first = load(a, {0, a_row, a.width, 1}), second = load(b, {0, b_row, b.width, 1});
+    double sum = 0;
+    for (size_t c = 0; c < first.size(); ++c) {
+        for (int x = 0; x < a.width; ++x) sum += std::abs(first[c][x] - second[c][x]);
+    }
+    return sum / a.width / a.channels;
 }
 
 }  // namespace
 
-Planes load_face(const std::array<const Image*, 6>& faces, int face, Rect rect) {
-    const Image& own = *faces[face];
-    Image texels(own.resized(rect.width, rect.height));
-    const size_t bytes = own.texel_bytes();
+Borders cube_borders(const std::array<const Image*, 6>& faces, int face) {
+    const Frame& own = frames[face];
+    Borders borders;
+    for (int side = 0; side < 4; ++side) {
+        const auto* const other = std::ranges::find(frames, own.towards(side), &Frame::out);
+        int its_side = 0;
+        while (other->towards(its_side) != own.out) ++its_side;
+        borders[side] =
+            lines_inside(*faces[other - frames.begin()], its_side, other->along(its_side) != own.along(side));
+    }
+    return borders;
+}
+
+std::vector<Borders> matched_borders(std::span<const Image* const> faces) {
+    struct Side {
+        size_t face;
+        Image lines;
+    };
+    std::vector<Side> sides;  // each forwards, and then reversed
+    for (size_t i = 0; i < 8 * faces.size(); ++i)
+        sides.push_back({i / 8, lines_inside(*faces[i / 8], static_cast<int>(i / 2 % 4), i % 2 == 1)});
+    std::vector<Borders> all(faces.size());
+    for (size_t i = 0; i < sides.size(); i += 2) {
+        const Side& own = sides[i];
+        const Side& best = *std::ranges::min_element(sides, {}, [&](const Side& other) {
+            return other.face == own.face ? HUGE_VAL : step_between(own.lines, 0, other.lines, 0);
+        });
+        // As for a texture that tiles, a seam may be a little rougher than the lines beside it.
+        const double beside =
+            std::max(step_between(own.lines, 0, own.lines, 1), step_between(best.lines, 0, best.lines, 1));
+        if (step_between(own.lines, 0, best.lines, 0) <= 2.2 * beside + 1.0 / 255)
+            all[own.face][i / 2 % 4] = best.lines;
+    }
+    return all;
+}
+
+Planes load_face(const Image& face, const Borders& borders, Rect rect, Edges edges) {
+    const int size = face.width;
+    Image texels(face.resized(rect.width, rect.height));
+    const size_t bytes = face.texel_bytes();
     for (int y = rect.y; y < rect.y + rect.height; ++y) {
         for (int x = rect.x; x < rect.x + rect.width; ++x) {
-            const bool inside = std::min(x, y) >= 0 && std::max(x, y) < own.width;
-            std::memcpy(texels.row(y - rect.y) + (x - rect.x) * bytes,
-                        inside ? own.row(y) + x * bytes : texel_at(faces, face, x, y), bytes);
+            // Only three faces meet at a corner, so there the farther side counts, and the other is clamped.
+            const std::array out{-1 - x, x - size, -1 - y, y - size};
+            const auto side = std::ranges::max_element(out) - out.begin();
+            const Image& border = borders[side];
+            const uint8_t* texel = out[side] < 0 || border.height == 0
+                                       ? face.row(address(y, size, edges.y)) + address(x, size, edges.x) * bytes
+                                       : border.row(std::min(out[side], border.height - 1)) +
+                                             std::clamp(side < 2 ? y : x, 0, size - 1) * bytes;
+            std::memcpy(texels.row(y - rect.y) + (x - rect.x) * bytes, texel, bytes);
         }
     }
     return load(texels, texels.whole());

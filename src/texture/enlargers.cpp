@@ -14,8 +14,8 @@ Enlarger filter_enlarger(Filter filter, int scale) {
 
 Enlarger network_enlarger(const Treatment& treatment, const Model& model, const Compression& compression,
                           bool is_data) {
-    constexpr Size fills_a_gpu{4096, 64};
     const Shape shape = model.shape;
+    const Size fills_a_gpu{std::min(4096, 131072 / shape.width), 64};  // with about 64 MB of features
     const auto run = [=, &model, named = treatment.model, gpu = treatment.gpu,
                       edges = treatment.edges](const Tile& tile) {
         const Planes hints =

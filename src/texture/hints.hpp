@@ -1,12 +1,21 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "image/compression.hpp"
+#include "texture/cube.hpp"
 
 namespace texup {
+
+// What the files that belong with a texture say of it.
+struct Kinship {
+    std::string relatives;  // for messages, such as "the material's maps"
+    std::optional<Edges> edges;
+    std::shared_ptr<const Borders> borders;
+};
 
 // What is known about a texture apart from its pixels.
 struct Hints {
@@ -17,6 +26,7 @@ struct Hints {
     bool rebuilt_z = false;   // the file has two channels of a normal, and blue is computed
     bool lossy = false;       // compression has added noise
     Compression compression;  // as far as a model can be told
+    Kinship kinship;
     std::vector<int> labels;  // channels of identifiers, which must never be mixed
 };
 

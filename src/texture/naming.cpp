@@ -16,16 +16,17 @@ struct Vocabulary {
     std::string_view words;
 };
 
-constexpr std::array<Vocabulary, 9> vocabularies{{
+constexpr std::array<Vocabulary, 10> vocabularies{{
     {Role::color, false,
      " albedo alb basecolor basecolour bc color colour col diffuse diff dif emission emissive emit d "},
     {Role::normal, false, " normal normals nor norm nrm nrml nml ddn ddna "},
     {Role::normal, true, " n nm local "},
     {Role::data, false,
-     " ao ambientocclusion occlusion occ arm orm rma mra mrao rmao ord roughness rgh metalness metallic "
-     "metallicroughness"
-     " occlusionroughnessmetallic metallicsmoothness smoothness glossiness opacity specularlevel cavity curvature"
-     " thickness maskmap splat flow flowmap anisotropy transmission "},
+     " ao ambientocclusion occlusion occ roughness rgh metalness metallic smoothness glossiness opacity specularlevel"
+     " cavity curvature thickness anisotropy transmission "},
+    {Role::packed, false,
+     " arm orm rma mra mrao rmao ord metallicroughness occlusionroughnessmetallic metallicsmoothness maskmap splat flow"
+     " flowmap "},
     {Role::data, true, " rough metal gloss spec specular mask alpha r m s "},
     {Role::height, false, " height displacement displace disp dem "},
     {Role::height, true, " bump depth elevation h "},
@@ -35,15 +36,15 @@ constexpr std::array<Vocabulary, 9> vocabularies{{
 }};
 
 // Split at punctuation, digits and camel case. Bytes beyond ASCII are letters.
-std::vector<std::string> words_of(const std::string& stem) {
+std::vector<std::string_view> words_of(const std::string& stem) {
     const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
     const auto is_lower = [](char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; };
-    std::vector<std::string> words;
+    std::vector<std::string_view> words;
     char before = ' ';
-    for (const char c : stem) {
+    for (const char& c : stem) {
         if (is_upper(c) || is_lower(c)) {
-            if (!is_upper(before) && (is_upper(c) || !is_lower(before))) words.emplace_back();
-            words.back() += c;
+            if (!is_upper(before) && (is_upper(c) || !is_lower(before))) words.emplace_back(&c, 0);
+            words.back() = {words.back().data(), words.back().size() + 1};
         }
         before = c;
     }
@@ -64,16 +65,23 @@ const Vocabulary* look_up(const std::string& word) {
 }  // namespace
 
 NamedRole role_in_name(const std::string& file_name) {
-    const std::vector<std::string> words = words_of(std::filesystem::path(file_name).stem().string());
+    const std::string stem = std::filesystem::path(file_name).stem().string();
+    const std::vector<std::string_view> words = words_of(stem);
+    const auto subject = [&](size_t length) {
+        const std::string start = lower_case(stem.substr(0, length));
+        return start.substr(0, start.find_last_not_of("_-. ") + 1);
+    };
     // Only the last word that is not a size or a convention counts: metal_plate is a colour.
     for (size_t i = words.size(); i-- > 0;) {
-        std::string word = i > 0 ? lower_case(words[i - 1] + words[i]) : "";
-        const Vocabulary* found = i > 0 && words[i - 1].size() > 1 ? look_up(word) : nullptr;
-        if (!found || found->role == Role::unknown) found = look_up(word = lower_case(words[i]));
+        size_t first = i > 0 ? i - 1 : 0;
+        std::string word = lower_case(std::string(words[first]).append(words[i]));
+        const Vocabulary* found = i > 0 && words[first].size() > 1 ? look_up(word) : nullptr;
+        if (!found || found->role == Role::unknown) found = look_up(word = lower_case(std::string(words[first = i])));
         if (!found) break;
-        if (found->role != Role::unknown) return {found->role, word, found->weak};
+        if (found->role != Role::unknown)
+            return {found->role, word, subject(words[first].data() - stem.data()), found->weak};
     }
-    return {};
+    return {Role::unknown, "", subject(stem.size())};
 }
 
 std::string udim_suffix(const std::string& stem) {

@@ -43,7 +43,8 @@ bool is_blend(const Rgba8& from, const Rgba8& middle, const Rgba8& to) {
 struct Census {
     std::unordered_map<uint32_t, size_t> uses;
     size_t pairs = 0, changes = 0, faint_changes = 0;  // between neighbours, of which one shows
-    size_t blends = 0;                                 // of one or two texels, between two flat runs
+    size_t slopes = 0;  // texels that lie between their two neighbours in a row, flat or not
+    size_t blends = 0;  // of one or two texels, between two flat runs
 
     void count_pair(const Rgba8& a, const Rgba8& b) {
         pairs += a[3] > 0 || b[3] > 0;
@@ -56,6 +57,8 @@ struct Census {
             if (x == 0 || row[x] != row[x - 1]) ++uses[std::bit_cast<uint32_t>(row[x])];
             if (x > 0) count_pair(row[x], row[x - 1]);
             if (!above.empty()) count_pair(row[x], above[x]);
+            if (x >= 2 && row[x - 2] != row[x - 1] && row[x - 1] != row[x])
+                slopes += is_blend(row[x - 2], row[x - 1], row[x]);
             if (x < 2 || row[x] == row[x - 1] || row[x - 1] != row[x - 2]) continue;
             for (size_t end = x + 1; end <= x + 2 && end + 1 < row.size(); ++end) {
                 if (row[end] != row[end + 1] || row[end] == row[x]) continue;
@@ -97,6 +100,8 @@ FlatColors find_flat_colors(const Image& image) {
     // antialiasing, so more of it is allowed.
     const int side = std::min(image.width, image.height);
     if (of_changes(census.blends) > (side <= 16 ? 0.2 : 0.06)) return FlatColors::no;
+    // A gradient is all slopes, and the rim of a large antialiased shape has many.
+    if (of_changes(census.slopes) > (side <= 32 ? 0.5 : 0.1)) return FlatColors::no;
     const double flat = 1 - static_cast<double>(census.changes) / static_cast<double>(census.pairs);
     // Some sprites have near twins among their colours, and show by their flat runs that they were drawn.
     if (census.crowding() > 0.5 && (side > 32 || flat < 0.25)) return FlatColors::no;

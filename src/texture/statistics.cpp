@@ -1,6 +1,10 @@
 #include "texture/statistics.hpp"
 
+#include <Eigen/Core>
+#include <numeric>
+
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 
 namespace texup {
 namespace {
@@ -69,21 +73,27 @@ bool is_grey(const Image& image) {
 }
 
 Green green_direction(const Image& image) {
-    double product = 0, red_power = 0, green_power = 0;
     // Every texel, wrapped, so that a repeat or a shift of a tiling map gets the same answer.
-    for (const Rect& tile : tiles_of(image.whole(), 128)) {
+    const std::vector<Rect> tiles = tiles_of(image.whole(), 128);
+    std::vector<Eigen::Array3d> sums(tiles.size());
+    parallel_for(static_cast<int>(tiles.size()), [&](int i) {
+        const Rect& tile = tiles[i];
         const Planes rows = load(image, {tile.x, tile.y, tile.width + 1, tile.height + 1}, {Edge::wrap, Edge::wrap});
-        const Plane &red = rows[0], &green = rows[1];
-        const size_t below = red.width();
-        for (size_t i = 0; i + below < red.size(); ++i) {
-            if ((i + 1) % below == 0) continue;
-            const double red_down = (red[i + below] - red[i]) + (red[i + below + 1] - red[i + 1]);
-            const double green_right = (green[i + 1] - green[i]) + (green[i + below + 1] - green[i + below]);
-            product += red_down * green_right;
-            red_power += red_down * red_down;
-            green_power += green_right * green_right;
+        sums[i].setZero();
+        for (int y = 0; y < tile.height; ++y) {
+            const auto at = [&](size_t c, int right, int down) {
+                return Eigen::Map<const Eigen::ArrayXf>(rows[c].row(y + down) + right, tile.width);
+            };
+            const auto red_down = (at(0, 0, 1) - at(0, 0, 0)) + (at(0, 1, 1) - at(0, 1, 0));
+            const auto green_right = (at(1, 1, 0) - at(1, 0, 0)) + (at(1, 1, 1) - at(1, 0, 1));
+            sums[i] +=
+                Eigen::Array3d((red_down * green_right).sum(), red_down.square().sum(), green_right.square().sum());
         }
-    }
+    });
+    const Eigen::Array3d total =
+        std::accumulate(sums.begin(), sums.end(), Eigen::Array3d(0, 0, 0),
+                        [](const Eigen::Array3d& a, const Eigen::Array3d& b) -> Eigen::Array3d { return a + b; });
+    const double product = total[0], red_power = total[1], green_power = total[2];
     const double clear = 0.01 * std::sqrt(red_power * green_power);
     return product < -clear ? Green::up : product > clear ? Green::down : Green::unknown;
 }

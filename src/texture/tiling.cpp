@@ -60,6 +60,10 @@ private:
 
 }  // namespace
 
+bool has_plain_border(const Image& image, Axis axis) {
+    return Lines(image, axis, 0, image.colors + image.has_alpha).slid_step() < 0.5 / 255;
+}
+
 bool tiles_along(const Image& image, Axis axis, int first_channel, int channels) {
     if ((axis == Axis::x ? image.width : image.height) < 4) return false;
     const Lines lines(image, axis, first_channel, channels);

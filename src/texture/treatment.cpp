@@ -1,171 +1,146 @@
 #include "texture/treatment.hpp"
-
-#include "base/file.hpp"
+#include <fmt/format.h>
 #include "base/names.hpp"
-#include "texture/alpha.hpp"
-#include "texture/naming.hpp"
-#include "texture/pixel_art.hpp"
-#include "texture/tiling.hpp"
+#include "texture/layouts.hpp"
 
 namespace texup {
 namespace {
 
-template <class T>
-struct Choice {
-    T value;
-    std::string reason;
-};
-
-constexpr const char* asked = "as asked";
-
-// What is known before any choice is made.
-struct Evidence {
-    const Image& image;
-    const Hints& hints;
-    NamedRole named;
-    NormalStatistics normals;
-    std::vector<Range> ranges;
-    Range color_range;
-};
-
-Evidence gather(const Image& image, const Hints& hints) {
-    Evidence evidence{image,
-                      hints,
-                      role_in_name(hints.name),
-                      normal_statistics(image),
-                      is_float(image.depth) ? channel_ranges(image) : std::vector<Range>(image.channels, {0, 1}),
-                      {}};
-    for (const Range& range : std::span(evidence.ranges).first(image.colors)) {
-        evidence.color_range.include(range.low);
-        evidence.color_range.include(range.high);
-    }
-    const NormalStatistics& normals = evidence.normals;
-    NamedRole& named = evidence.named;
-    if (named.weak && !(named.role == Role::normal ? normals.centred() : normals.grey)) named = {};
-    if (named.role == Role::normal && normals.grey) named.role = Role::height;
-    return evidence;
+void check_cells(Size source, Size cell, Size result) {
+    if (source.width % cell.width != 0 || source.height % cell.height != 0)
+        fail("{}×{} is not a whole number of cells of {}×{}", source.width, source.height, cell.width, cell.height);
+    if (result.width % (source.width / cell.width) != 0 || result.height % (source.height / cell.height) != 0)
+        fail("at {}×{}, its cells would not be whole texels; choose another size", result.width, result.height);
 }
 
-Choice<Kind> choose_kind(const Evidence& evidence) {
-    const Role role = evidence.named.role;
-    const std::string by_name = fmt::format("the name ends in '{}'", evidence.named.word);
-    if (evidence.hints.swizzled) return {Kind::data, "the file's channels are swizzled"};
-    if (evidence.hints.rebuilt_z) return {Kind::normal, "the file holds two channels of normals"};
-    if (role == Role::labels) return {Kind::pixel, by_name};
-    const bool normal = role == Role::normal || (role == Role::unknown && evidence.normals.looks_like_normals());
-    // Block compression leaves few colours in any small texture.
-    const FlatColors flat =
-        evidence.hints.lossy || role == Role::height ? FlatColors::no : find_flat_colors(evidence.image);
-    if (flat == FlatColors::sprite || (flat == FlatColors::areas && !normal && role != Role::data)) {
-        return {Kind::pixel, "a few colours meet in hard edges"};
-    }
-    if (normal) return {Kind::normal, role == Role::normal ? by_name : "the colours are unit vectors"};
-    if (role != Role::unknown) return {role == Role::color ? Kind::color : Kind::data, by_name};
-    // Wide-gamut light dips a little below zero.
-    if (evidence.color_range.low < -0.05F * std::abs(evidence.color_range.high))
-        return {Kind::data, "the values are signed"};
-    if (evidence.image.colors == 1 && evidence.image.depth == Depth::u16)
-        return {Kind::data, "16-bit grey is mostly height"};
-    return {Kind::color, "nothing says otherwise"};
-}
-
-Choice<Edge> choose_edge(const Evidence& evidence, Axis axis, int first_channel, int channels) {
-    if (!udim_suffix(Path(evidence.hints.name).stem().string()).empty()) return {Edge::mirror, "a UDIM tile"};
-    if (tiles_along(evidence.image, axis, first_channel, channels)) return {Edge::wrap, "the borders match"};
-    return {Edge::mirror, "the borders differ"};
-}
-
-Choice<AlphaUse> choose_alpha(const Evidence& evidence, Kind kind) {
-    if (evidence.hints.swizzled || evidence.hints.alpha_is_data) return {AlphaUse::data, "the file says so"};
-    const HiddenColor hidden = find_hidden_color(evidence.image);
-    if (hidden == HiddenColor::content) return {AlphaUse::data, "the colour under alpha 0 is real content"};
-    // A packed map may well be flat where its fourth channel is 0.
-    const bool packed = kind == Kind::normal || (kind == Kind::data && evidence.named.role != Role::unknown);
-    const bool cut_out_normals = kind == Kind::normal && hidden == HiddenColor::blank;
-    if (packed && !cut_out_normals) return {AlphaUse::data, fmt::format("a {} map", name_of(kind))};
-    return {AlphaUse::coverage,
-            hidden == HiddenColor::none ? "nothing says otherwise" : "the colour under alpha 0 is filler"};
-}
-
-Choice<std::string> choose_model(const Treatment& treatment) {
-    if (treatment.hdr) return {"faithful", "HDR light must keep its energy"};
-    if (treatment.kind != Kind::color) return {"faithful", "added grain would become bumps and sparkle"};
-    return {"sharp", "the default"};
-}
-
-std::optional<NormalLength> length_to_keep(const Evidence& evidence) {
-    const NormalStatistics& normals = evidence.normals;
-    const bool one_length = normals.tight >= 0.95F || (evidence.hints.lossy && normals.close >= 0.95F);
+std::optional<NormalLength> length_to_keep(const NormalStatistics& normals, bool lossy) {
+    const bool one_length = normals.tight >= 0.95F || (lossy && normals.close >= 0.95F);
     if (normals.grey || normals.blue_empty || !one_length || normals.length < 0.2F) return std::nullopt;
     return NormalLength{std::abs(normals.length - 1) < 0.012F ? 1 : normals.length, normals.scale, normals.offset,
                         normals.constant};
 }
 
-std::vector<Range> ranges_to_keep(const Evidence& evidence, const Treatment& treatment) {
-    std::vector<Range> ranges = evidence.ranges;
-    for (int c = 0; c < std::ssize(ranges); ++c) {
-        Range& range = ranges[c];
-        if (c < evidence.image.colors && treatment.hdr) {
-            range = {std::min(range.low, 0.0F), std::numeric_limits<float>::max()};
-        } else if (range.low >= 0 && range.high <= 1) {
-            range = {0, 1};
+// A picture's finest highlights and a surface's steepest slopes were averaged away, and may come back past the source's
+// extremes. An end that many texels rest on is a true limit, as both ends of data are.
+Range range_to_keep(const ChannelFacts& channel, bool is_data, bool hdr) {
+    const Range own = channel.range;
+    if (hdr) return {std::min(own.low, 0.0F), std::numeric_limits<float>::max()};
+    if (is_data || own.low < 0 || own.high > 1) return own;
+    return {channel.rests_low ? own.low : 0, channel.rests_high ? own.high : 1};
+}
+
+void keep_facts(const Image& image, const Hints& hints, const Facts& facts, const NormalStatistics& normals,
+                Treatment& treatment) {
+    const auto say = [&](const std::string& text) { treatment.reasons.push_back(text); };
+    treatment.hdr = treatment.kind == Kind::color &&
+                    std::ranges::any_of(std::span(facts.channels).first(image.colors),
+                                        [](const ChannelFacts& channel) { return channel.range.high > 1; });
+    for (int c = 0; c < image.channels; ++c) {
+        ChannelFacts channel = facts.channels[c];
+        const bool is_data = c >= image.colors || treatment.kind == Kind::data;
+        // Under coverage, a faint alpha beside 0 is no hole.
+        const bool has_holes =
+            channel.no_data && is_data && image.depth != Depth::u8 && !(image.has_alpha && c == image.alpha());
+        if (channel.no_data && !has_holes) channel.range.include(*channel.no_data);
+        treatment.ranges.push_back(range_to_keep(channel, is_data, treatment.hdr && c < image.colors));
+        if (has_holes) {
+            treatment.holes.resize(image.channels);
+            treatment.holes[c] = {channel.no_data, channel.range.low};
+            say(fmt::format("no data {}: channel {} has nothing near it", *channel.no_data, c));
+        }
+        const bool in_sum = facts.sum && c < facts.sum->channels;
+        if (is_data && channel.codes.size() > 1 && !in_sum) {
+            treatment.coded.push_back(c);
+            say(fmt::format("codes: channel {} holds only {} values", c, channel.codes.size()));
         }
     }
-    return ranges;
+    if (treatment.kind == Kind::data && image.depth != Depth::u8)
+        treatment.rounding = image.depth == Depth::u16 ? 1.0F / 65535 : 0;
+    if (treatment.kind == Kind::normal) {
+        treatment.normal_length = length_to_keep(normals, hints.lossy);
+        if (treatment.normal_length)
+            say(fmt::format("length {:.2f}: the source's vectors all have it", treatment.normal_length->length));
+        if (image.colors == 3) treatment.green = green_direction(image);
+    } else if (facts.sum && !treatment.hdr) {
+        treatment.sum = facts.sum;
+        say(fmt::format("sum {:.2f}: the first {} channels always have it", facts.sum->total, facts.sum->channels));
+    }
+    if (!treatment.key && treatment.kind == Kind::color && !hints.lossy &&
+        (!image.has_alpha || facts.channels[3].is_constant())) {
+        treatment.key = find_key(image);
+        if (treatment.key)
+            say(fmt::format("key {:02x}: a vivid ground with a hard rim", fmt::join(*treatment.key, "")));
+    }
+}
+
+// Up to this step of JPEG's quantiser, which is libjpeg's at quality 92, `best` finds too little to clean.
+constexpr float fine_jpeg = jpeg_step(92);
+
+void choose_model(const Image& image, const Hints& hints, const Settings& settings, Treatment& treatment) {
+    treatment.gpu = settings.gpu;
+    treatment.compression = settings.compression.value_or(hints.compression);
+    const bool coarse = treatment.compression.blocks || treatment.compression.jpeg > fine_jpeg;
+    const bool above_2x = treatment.size.width > 2 * image.width || treatment.size.height > 2 * image.height;
+    const bool is_color = treatment.kind == Kind::color;
+    std::pair<std::string, std::string> choice{"sharp", "clean colour, up to 2x"};
+    if (settings.model) {
+        choice = {settings.model->name(), "as asked"};
+    } else if (treatment.hdr) {
+        choice = {"faithful", "HDR light must keep its energy"};
+    } else if (!settings.patches_only && (is_color ? coarse || above_2x : coarse)) {
+        choice = {"best", coarse ? "it cleans what compression left" : "above 2x"};
+    } else if (!is_color) {
+        choice = {"faithful", "added grain would become bumps and sparkle"};
+    }
+    treatment.model = settings.model ? settings.model : named_model(choice.first);
+    treatment.anchor = settings.anchor.value_or(treatment.model->is_deep() ? 1 : 0);
+    treatment.reasons.push_back(fmt::format("model {}: {}", choice.first, choice.second));
 }
 
 }  // namespace
 
-Kind find_kind(const Image& image, const Hints& hints) { return choose_kind(gather(image, hints)).value; }
+Kind find_kind(const Image& image, const Hints& hints) {
+    return judge(image, hints, {}, gather_facts(image, hints), normal_statistics(image)).kind();
+}
 
 Treatment choose_treatment(const Image& image, const Hints& hints, const Settings& settings, Size size) {
-    const Evidence evidence = gather(image, hints);
+    if (settings.cells) check_cells(image.size(), *settings.cells, size);
+    const Facts facts = gather_facts(image, hints);
+    const NormalStatistics normals = normal_statistics(image);
+    const Judgement judgement = judge(image, hints, settings, facts, normals);
+    const bool copies = judgement.verdict == Verdict::copy && !settings.keeps_size;
     Treatment treatment;
-    const auto decide = [&]<Named T>(std::string_view what, const std::optional<T>& wish, auto choose) {
-        const Choice<T> choice = wish ? Choice<T>{*wish, asked} : choose();
-        treatment.reasons.push_back(fmt::format("{} {}: {}", what, name_of(choice.value), choice.reason));
-        return choice.value;
-    };
-    treatment.size = size;
-    treatment.spreads = size != image.size();
-    treatment.compression = settings.compression.value_or(hints.compression);
+    treatment.size = copies ? image.size() : size;
+    treatment.cells = settings.cells;
+    treatment.kind = judgement.kind();
+    treatment.edges = judgement.edges;
+    treatment.alpha_edges = judgement.alpha_edges;
+    if (!settings.edge_x && !settings.edge_y && !settings.cells) treatment.borders = hints.kinship.borders;
+    treatment.alpha = judgement.alpha;
     treatment.key = settings.key;
-    treatment.gpu = settings.gpu;
-    treatment.non_finite = describe_non_finite(image);
-    treatment.kind = decide("kind", settings.kind, [&] { return choose_kind(evidence); });
-    if (image.has_alpha)
-        treatment.alpha = decide("alpha", settings.alpha, [&] { return choose_alpha(evidence, treatment.kind); });
-    const auto decide_edges = [&](const std::string& what, int first_channel, int channels) {
-        return Edges{decide(what + " x", settings.edge_x,
-                            [&] { return choose_edge(evidence, Axis::x, first_channel, channels); }),
-                     decide(what + " y", settings.edge_y,
-                            [&] { return choose_edge(evidence, Axis::y, first_channel, channels); })};
-    };
-    const bool coverage = treatment.alpha == AlphaUse::coverage;
-    treatment.edges = decide_edges("edge", 0, image.colors + coverage);
-    if (image.has_alpha && !coverage) treatment.alpha_edges = decide_edges("alpha's edge", image.alpha(), 1);
     treatment.labels = hints.labels;
-    if (size == image.size()) {
-        treatment.reasons.emplace_back("filter nearest: the size stays");
+    treatment.reasons = judgement.reasons;
+    if (treatment.borders) treatment.reasons.push_back("borders: from " + hints.kinship.relatives);
+    treatment.is_picture = judgement.verdict < Verdict::repeat;
+    if (!treatment.is_picture)
+        treatment.notes.push_back(fmt::format("{}, which is no picture, so it is {}; --kind overrides that",
+                                              judgement.why, copies ? "not enlarged" : "repeated"));
+    if (!facts.non_finite.empty()) {
+        treatment.notes.push_back(facts.non_finite + "; such texels do not spread");
+        treatment.holes.resize(image.channels);
+    }
+    if (treatment.size == image.size() || (treatment.kind == Kind::pixel && !settings.filter)) {
+        treatment.reasons.emplace_back("filter nearest: it adds no values");
         return treatment;
     }
-    if (settings.filter || treatment.kind == Kind::pixel) {
-        treatment.filter = settings.filter.value_or(Filter::nearest);
-        treatment.reasons.push_back(
-            fmt::format("filter {}: {}", treatment.method(), settings.filter ? asked : "it adds no colours"));
+    treatment.spreads = true;
+    if (settings.filter) {
+        treatment.filter = *settings.filter;
+        treatment.reasons.push_back(fmt::format("filter {}: as asked", treatment.method()));
         return treatment;
     }
-    treatment.hdr = treatment.kind == Kind::color && evidence.color_range.high > 1;
-    if (treatment.kind == Kind::normal) treatment.normal_length = length_to_keep(evidence);
-    if (treatment.normal_length)
-        treatment.reasons.push_back(
-            fmt::format("length {:.2f}: the source's vectors all have it", treatment.normal_length->length));
-    if (treatment.kind == Kind::normal && image.colors == 3) treatment.green = green_direction(image);
-    treatment.ranges = ranges_to_keep(evidence, treatment);
-    const Choice<std::string> model =
-        settings.model ? Choice<std::string>{settings.model->name(), asked} : choose_model(treatment);
-    treatment.model = settings.model ? settings.model : named_model(model.value);
-    treatment.reasons.push_back(fmt::format("model {}: {}", model.value, model.reason));
+    keep_facts(image, hints, facts, normals, treatment);
+    choose_model(image, hints, settings, treatment);
     return treatment;
 }
 

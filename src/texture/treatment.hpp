@@ -1,66 +1,47 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "api/texup/types.hpp"
-#include "image/filter.hpp"
-#include "stages/stages.hpp"
-#include "texture/hints.hpp"
-#include "texture/named_model.hpp"
-#include "texture/sizing.hpp"
-#include "texture/statistics.hpp"
+#include "texture/evidence.hpp"
 
 namespace texup {
-
-constexpr auto names(Kind) { return std::array{"color", "normal", "data", "pixel"}; }
-
-constexpr auto names(AlphaUse) { return std::array{"coverage", "data"}; }
-
-class Gpu;
-
-// What the user asks for. Whatever is empty is chosen from the texture.
-struct Settings {
-    Sizing sizing;
-    std::optional<Filter> filter;  // in place of the network
-    std::shared_ptr<const NamedModel> model;
-    std::shared_ptr<Gpu> gpu;  // runs the network, if set
-    std::optional<Kind> kind;
-    std::optional<Edge> edge_x, edge_y;
-    std::optional<AlphaUse> alpha;
-    std::optional<Key> key;                  // a colour that stands for transparent
-    std::optional<Compression> compression;  // in place of what the file says
-    std::optional<float> anchor;
-    bool patches_only = false;  // as in a sampler
-};
 
 // How one texture is upscaled.
 struct Treatment {
     Size size;  // of the result
+    std::optional<Size> cells;
     Kind kind = Kind::color;
     Edges edges;
-    std::optional<Edges> alpha_edges;  // if it is data, which need not tile as the colour does
+    std::optional<Edges> alpha_edges;
+    std::shared_ptr<const Borders> borders;
     AlphaUse alpha = AlphaUse::data;
-    std::optional<Key> key;
-    bool spreads = true;  // visible colour under what is hidden
-    Compression compression;
-    float anchor = 0;                         // its strength
+    bool spreads = false;  // visible colour under what is hidden
+
     std::shared_ptr<const NamedModel> model;  // if empty, `filter` does the work
     std::shared_ptr<Gpu> gpu;
     Filter filter = Filter::nearest;
+    Compression compression;
+    float anchor = 0;  // its strength
     bool hdr = false;
-    std::optional<NormalLength> normal_length;
     Green green = Green::up;
-    std::vector<Range> ranges;  // that each channel stays in; empty for a classic filter
-    std::vector<int> labels;
-    std::string non_finite;            // describes such texels, if there are any
+
+    // What is true of the source, and is to stay so.
+    std::optional<Key> key;
+    std::optional<NormalLength> normal_length;
+    std::optional<ConstantSum> sum;
+    std::optional<float> rounding;  // of data that is to stay smooth
+    std::vector<Range> ranges;
+    std::vector<Holes> holes;
+    std::vector<int> labels, coded;
+
+    bool is_picture = true;
     std::vector<std::string> reasons;  // each choice, and why
+    std::vector<std::string> notes;    // what the user should hear of without asking
 
     std::string method() const { return model ? model->name() : names(filter)[static_cast<int>(filter)]; }
 };
 
 Kind find_kind(const Image& image, const Hints& hints);
 
+// `size` is the one that is asked for.
 Treatment choose_treatment(const Image& image, const Hints& hints, const Settings& settings, Size size);
 
 std::string describe(Edges edges);

@@ -4,11 +4,10 @@
 namespace texup {
 namespace {
 
-Resize by_classic_filter(const Treatment& treatment, const Layout& source) {
-    if (treatment.filter == Filter::nearest) return by_repetition(source.size(), treatment.size);
-    const int scale = treatment.size.width / source.width;
-    if (treatment.size != Size{source.width * scale, source.height * scale})
-        return by_filter(treatment.filter, source.size(), treatment.size);
+Resize by_classic_filter(const Treatment& treatment, const Layout& source, Size to) {
+    if (treatment.filter == Filter::nearest) return by_repetition(source.size(), to);
+    const int scale = to.width / source.width;
+    if (to != Size{source.width * scale, source.height * scale}) return by_filter(treatment.filter, source.size(), to);
     return by_enlarger(filter_enlarger(treatment.filter, scale), source.size(), source.colors);
 }
 
@@ -27,8 +26,7 @@ std::vector<const Model*> passes_for(const std::vector<Model>& models, Size from
 }
 
 Resize one_pass(const Treatment& treatment, const Model& model, const Layout& source, Depth depth, bool is_first) {
-    const bool deep = treatment.model->is_deep(),
-               is_color = treatment.kind == Kind::color || treatment.kind == Kind::pixel;
+    const bool deep = treatment.model->is_deep(), is_color = treatment.kind == Kind::color;
     const auto network = [&](int first_channel, int colors, const Compression& compression, bool is_data) {
         std::vector<Stage> stages;
         // Light is anchored by its own stage, outside the curve.
@@ -44,55 +42,61 @@ Resize one_pass(const Treatment& treatment, const Model& model, const Layout& so
     // Alpha and further channels are data, and the colour's codec says nothing of them.
     if (deep || treatment.anchor > 0) inner = side_by_side(inner, source.colors, network(source.colors, 0, {}, true));
     std::vector<Stage> stages;
-    if (treatment.hdr) stages.push_back(keep_light(source.colors, depth));
+    if (treatment.hdr) stages.push_back(keep_light(source.colors, depth, !deep));
     if (treatment.green == Green::down) stages.push_back(flip_green());
     if (!is_first && !deep) stages.push_back(soften());
     if (treatment.green == Green::unknown && channels(model.shape) == 1) stages.push_back(average_greens());
     return with_stages(stages, inner);
 }
 
-Resize by_model(const Treatment& treatment, const Layout& source, Depth depth) {
+Resize by_model(const Treatment& treatment, const Layout& source, Size to, Depth depth) {
     std::optional<Resize> all;
-    for (const Model* model : passes_for(treatment.model->models(), source.size(), treatment.size)) {
+    for (const Model* model : passes_for(treatment.model->models(), source.size(), to)) {
         const Resize pass = one_pass(treatment, *model, all ? source.resized(all->to) : source, depth, !all);
         all = all ? one_after_another(*all, pass) : pass;
     }
-    if (all->to == treatment.size) return *all;
+    if (all->to == to) return *all;
     // Round a bright light, any other filter would leave a dark ring.
-    return one_after_another(*all,
-                             by_filter(treatment.hdr ? Filter::nearest : Filter::bicubic, all->to, treatment.size));
+    return one_after_another(*all, by_filter(treatment.hdr ? Filter::nearest : Filter::bicubic, all->to, to));
 }
 
 }  // namespace
 
 std::vector<Stage> stages_of(const Treatment& treatment, const Layout& source, const Layout& target) {
     std::vector<Stage> stages;
-    if (!treatment.non_finite.empty()) stages.push_back(keep_non_finite());
     if (!treatment.labels.empty()) stages.push_back(repeat_labels(treatment.labels));
+    if (!treatment.holes.empty()) stages.push_back(keep_holes(treatment.holes));
     if (treatment.key) stages.push_back(keep_key(*treatment.key, source.colors));
-    // Only to convert, premultiplied colour need not be divided and multiplied again.
+    // Only to convert or to repeat, premultiplied colour need not be divided and multiplied again.
     const bool by_alpha = source.has_alpha && treatment.alpha == AlphaUse::coverage &&
                           (treatment.spreads || source.premultiplied != target.premultiplied);
     if (by_alpha || treatment.key)
         stages.push_back(spread_color(source, target, by_alpha, treatment.key.has_value(), treatment.spreads));
+    if (!treatment.coded.empty()) stages.push_back(keep_codes(treatment.coded));
+    if (treatment.sum) stages.push_back(keep_sum(*treatment.sum, treatment.ranges));
     if (treatment.normal_length) stages.push_back(keep_length(*treatment.normal_length));
     if (!treatment.ranges.empty()) stages.push_back(keep_ranges(treatment.ranges));
+    if (treatment.rounding) stages.push_back(keep_smooth(*treatment.rounding));
+    if (treatment.model && channels(treatment.model->models()[0].shape) == 3 && source.colors == 3)
+        stages.push_back(keep_grey());
     return stages;
 }
 
-Reader reader_of(const Image& source, const Treatment& treatment) {
-    return [&source, edges = treatment.edges, alpha_edges = treatment.alpha_edges](Rect rect) {
-        Planes planes = load(source, rect, edges);
-        if (alpha_edges) planes[source.alpha()] = load(source, rect, *alpha_edges)[source.alpha()];
-        return planes;
-    };
-}
-
-Pipeline upscaler(const Reader& read, const Layout& source, const Treatment& treatment, const Layout& target) {
+Pipeline upscaler(const Image& source, const Treatment& treatment, const Layout& target) {
     Layout layout = source.resized(treatment.size);
     layout.depth = target.depth;
     layout.premultiplied = target.premultiplied;
-    Resize inner = treatment.model ? by_model(treatment, source, target.depth) : by_classic_filter(treatment, source);
+    const Layout cell = source.resized(treatment.cells.value_or(source.size()));
+    const Size to{layout.width / (source.width / cell.width), layout.height / (source.height / cell.height)};
+    Resize inner =
+        treatment.model ? by_model(treatment, cell, to, target.depth) : by_classic_filter(treatment, cell, to);
+    const auto read = [&source, edges = treatment.edges, alpha_edges = treatment.alpha_edges,
+                       borders = treatment.borders](Rect within, Rect rect) {
+        if (borders) return load_face(source, *borders, rect, edges);
+        Planes planes = load(source, within, rect, edges);
+        if (alpha_edges) planes[source.alpha()] = std::move(load(source, within, rect, *alpha_edges)[source.alpha()]);
+        return planes;
+    };
     return {read, with_stages(stages_of(treatment, source, target), std::move(inner)), layout};
 }
 

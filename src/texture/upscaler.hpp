@@ -8,14 +8,12 @@ namespace texup {
 // The stages that a treatment puts round whatever brings its texture to size.
 std::vector<Stage> stages_of(const Treatment& treatment, const Layout& source, const Layout& target);
 
-// With the treatment's edge modes. `source` must outlive it.
-Reader reader_of(const Image& source, const Treatment& treatment);
-
-// Carries a treatment out. The result has the source's channels, with the depth and the premultiplication of `target`.
-Pipeline upscaler(const Reader& read, const Layout& source, const Treatment& treatment, const Layout& target);
+// Carries a treatment out. `source` must outlive it. The result has the source's channels, with the depth and the
+// premultiplication of `target`.
+Pipeline upscaler(const Image& source, const Treatment& treatment, const Layout& target);
 
 inline Pipeline upscaler(const Image& source, const Treatment& treatment) {
-    return upscaler(reader_of(source, treatment), source, treatment, source);
+    return upscaler(source, treatment, source);
 }
 
 }  // namespace texup

@@ -77,6 +77,11 @@ float perceptual_share(Reduction reduction) {
     return reduction == Reduction::bicubic ? 1 : reduction >= Reduction::jpeg90 ? 0 : 0.3F;
 }
 
+// A usual JPEG has the most to get back for the least PSNR. A coarse one has lost all sign of where its grain was.
+float perceptual_share(const Compression& compression) {
+    return compression.jpeg == 0 ? 1 : compression.jpeg < jpeg_step(62) ? 1.7F : 0.6F;
+}
+
 // With true context round it, for a model that sees a patch alone.
 Crop open_crop(const Example& example, Reduction reduction, const Recipe& recipe, Random& random) {
     const int scale = recipe.shape.scale, margin = patch_halo(recipe.shape) + 2;  // and the kernel's reach
@@ -112,7 +117,7 @@ Crop wrapped_crop(const Example& example, Reduction reduction, const Recipe& rec
             load(full, full.whole()),
             judged,
             seen,
-            example.is_color ? 1.0F : 0.0F};
+            example.is_color ? perceptual_share(small.compression) : 0};
 }
 
 }  // namespace

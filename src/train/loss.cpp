@@ -77,12 +77,45 @@ Planes transposed(Planes planes) {
     return planes;
 }
 
+// LPIPS also rewards a fine weave, the same in every block, as if it were grain. This is the mean error at each place
+// in the block, over each area, beside the target's steps.
+double weave_loss(const Planes& target, const Planes& output, int scale, float weight, Planes& gradient) {
+    const int side = output[0].width();
+    float total = 0;
+    for (const Plane& plane : target) {
+        total += noise * static_cast<float>(plane.size()) +
+                 (view(plane).topRows(side - 1) - view(plane).bottomRows(side - 1)).abs().sum();
+    }
+    double loss = 0;
+    for (size_t c = 0; c < output.size(); ++c) {
+        for (const Rect& area : tiles_of({0, 0, side, side}, 6 * scale)) {
+            const auto for_each_texel = [&](auto visit) {
+                for (int y = area.y; y < area.y + area.height; ++y) {
+                    for (int x = area.x; x < area.x + area.width; x += scale) {
+                        for (int u = 0; u < scale; ++u)
+                            visit(y % scale * scale + u, static_cast<size_t>(y) * side + x + u);
+                    }
+                }
+            };
+            Eigen::ArrayXf sums = Eigen::ArrayXf::Zero(Eigen::Index{scale} * scale);
+            for_each_texel([&](int place, size_t i) { sums[place] += output[c][i] - target[c][i]; });
+            sums -= sums.mean();
+            loss += weight * sums.abs().sum() / total;
+            Eigen::ArrayXf slopes = sums.sign() * (weight / total);
+            slopes -= slopes.mean();
+            for_each_texel([&](int place, size_t i) { gradient[c][i] += slopes[place]; });
+        }
+    }
+    return loss;
+}
+
 double grid_loss(const Planes& target, const Planes& output, int scale, float weight, Planes& gradient) {
     const double down = grid_loss_down(target, output, scale, weight, gradient);
     gradient = transposed(std::move(gradient));
     const double across = grid_loss_down(transposed(target), transposed(output), scale, weight, gradient);
     gradient = transposed(std::move(gradient));
-    return down + across;
+    constexpr float weave_share = 5;
+    return down + across + weave_loss(target, output, scale, weave_share * weight, gradient);
 }
 
 // Calls loss(target, output, gradient) on a part of the planes, and adds `slope_of` its result times that gradient.

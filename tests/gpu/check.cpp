@@ -15,10 +15,12 @@ bool agrees(const GpuModule& module, const std::string& name, const Model& model
     const GpuStream stream = module.open(model);
     double worst = 0;
     // The second size makes the buffers grow, and the last block of each is partly empty.
-    for (const auto& [width, height] : {std::pair{1, 1}, {model.shape.width > 64 ? 11 : 37, 9}, {3, 5}}) {
+    for (const auto& [width, height] : {std::pair{1, 1}, {multiply_adds(model) > 50000 ? 11 : 37, 9}, {3, 5}}) {
         Planes source = oracle::noise(width + 2 * halo(model.shape), height + 2 * halo(model.shape), 3, random);
         for (float& value : source[1].values()) value = std::round(value);  // flat areas, where the limiter acts
-        const double error = oracle::largest_error(model, source, enlarge_groups(source, 3, model.shape, stream));
+        const Planes hints = oracle::random_hints(source, random);
+        const double error =
+            oracle::largest_error(model, source, hints, enlarge_groups(source, hints, model.shape, stream));
         if (std::isnan(error) || error > worst) worst = error;
     }
     fmt::print("{}: largest error {:.1e}\n", name, worst);
@@ -27,14 +29,15 @@ bool agrees(const GpuModule& module, const std::string& name, const Model& model
 
 void time_model(const Gpu& gpu, const std::string& name, Random& random) {
     constexpr int side = 2048;
-    const Model model = load_model(name);
+    const Model model = load_model(name, 4);
     const Planes source = oracle::noise(side + 2 * halo(model.shape), side + 2 * halo(model.shape), 3, random);
+    const Planes hints = oracle::random_hints(source, random);
     const GpuStream stream = gpu.module().open(model);
     double kernel = HUGE_VAL, whole = HUGE_VAL;
     for (int run = 0; run < 5; ++run) {
         double in_kernel = 0;
         std::chrono::duration<double> with_copies{};
-        enlarge_groups(source, 3, model.shape, [&](std::span<const Plane* const> group, std::span<Plane> target) {
+        enlarge_groups(source, hints, model.shape, [&](std::span<const Plane* const> group, std::span<Plane> target) {
             const auto start = std::chrono::steady_clock::now();
             in_kernel += stream(group, target);
             with_copies += std::chrono::steady_clock::now() - start;
@@ -56,17 +59,18 @@ int main(int count, char** arguments) try {
     int wrong = 0;
     for (const ShippedModel& shipped : shipped_models()) {
         const std::string name(shipped.name);
-        wrong += !agrees(gpu.module(), name, load_model(name), random);
+        for (const Model& model : load_models(name)) wrong += !agrees(gpu.module(), name, model, random);
     }
     for (const Shape& shape :
          {Shape{Form::centred, 9, 13, 2, Base::bicubic}, Shape{Form::centred, 5, 32, 1, Base::bicubic},
-          Shape{Form::centred, 3, 1024, 0}, Shape{Form::paper, 1, 1, 1, Base::none}, Shape{Form::paper, 9, 30, 1}}) {
+          Shape{Form::centred, 3, 1024, 0}, Shape{Form::paper, 1, 1, 1, Base::none}, Shape{Form::paper, 9, 30, 1},
+          Shape{Form::deep, 7, 16, 2, Base::bilinear, 4}}) {
         wrong += !agrees(gpu.module(), fmt::format("window {}, width {}", shape.window, shape.width),
                          oracle::random_model(shape, random), random);
     }
     if (wrong > 0) fail("{} models disagree with the oracle", wrong);
     if (count > 1 && std::string_view(arguments[1]) == "--time") {
-        for (const char* name : {"sharp", "paper"}) time_model(gpu, name, random);
+        for (const char* name : {"sharp", "best", "paper"}) time_model(gpu, name, random);
     }
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

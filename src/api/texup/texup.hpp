@@ -30,6 +30,9 @@ struct Options {
     std::optional<Kind> kind;
     std::optional<Edge> edge_x, edge_y;
     std::optional<AlphaUse> alpha;
+    int denoise = 0;       // the quality of the JPEG that the texels once were, from 1 to 100
+    bool was_bc1 = false;  // or that they were BC1, BC2 or BC3
+    std::optional<float> anchor;
     std::string name;  // of the texture's file
 
     // For a Sampler.

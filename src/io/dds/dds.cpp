@@ -13,7 +13,8 @@ int side_at(int side, int level) { return std::max(side >> level, 1); }
 // Two channels are a normal's X and Y unless the name says otherwise, or they leave the unit disc.
 bool holds_normals(const Image& image, const std::string& name) {
     const NamedRole named = role_in_name(name);
-    if (is_float(image.depth) || (named.role == Role::data && !named.weak)) return false;
+    if (is_float(image.depth) || ((named.role == Role::data || named.role == Role::packed) && !named.weak))
+        return false;
     size_t outside = 0;
     for (int y = 0; y < image.height; ++y) {
         const Planes row = load(image, {0, y, image.width, 1});

@@ -9,6 +9,7 @@ namespace texup {
 struct OiioNative {
     OIIO::ImageSpec spec;
     std::vector<int> order;  // channel i of the image is channel order[i] of the file
+    Bytes exact{};           // the top level as it is stored, if it has values that a float cannot hold
 };
 
 Document read_with_oiio(ByteView file, const ReadOptions& options);
@@ -17,6 +18,8 @@ void write_with_oiio(const Output& output, Sink& file);
 std::vector<PassHeader> read_pass_headers_with_oiio(const Path& path);
 Image read_passes_with_oiio(const Path& path, int part, std::span<const int> channels);
 void write_passes_with_oiio(const Image& image, const PassHeader& header, Sink& file);
+
+inline bool is_wider_than_float(OIIO::TypeDesc type) { return type.size() >= 4 && type != OIIO::TypeFloat; }
 
 inline bool is_exr(Format format) { return format->plugin == "openexr"; }
 inline bool is_tiff(Format format) { return format->plugin == "tiff"; }

@@ -102,6 +102,10 @@ public:
         native.order = arrange_channels(spec, format_, layout);
         Part part;
         part.image = read_level(index, 0, layout, native.order);
+        if (std::ranges::any_of(native.order, [&](int c) { return is_wider_than_float(spec.channelformat(c)); })) {
+            native.exact.resize(spec.image_bytes(true));
+            check(input_->read_image(index, 0, 0, spec.nchannels, OIIO::TypeUnknown, native.exact.data()));
+        }
         for (int level = 1; format_->plugin != "psd" && has(index, level); ++level) {
             part.mips.push_back(
                 read_level(index, level, layout.resized(input_->spec().width, input_->spec().height), native.order));

@@ -5,6 +5,7 @@
 
 #include "base/names.hpp"
 #include "io/oiio/module.hpp"
+#include "pipeline/tile.hpp"
 
 namespace texup {
 namespace {
@@ -157,6 +158,34 @@ ImageSpec spec_for(const Output& output, size_t index) {
     return spec;
 }
 
+// A band of floats, in the file's order, as the file's own types. A value that is still that of the source texel under
+// it gets that texel's exact bits back, so identifiers past 2^24 survive.
+Image with_exact_values(const Image& band, int first_row, const ImageSpec& spec, const OiioNative& native,
+                        const Image& source) {
+    const size_t bytes = spec.pixel_bytes(true);
+    Image stored(Layout{band.width, band.height, static_cast<int>(bytes)});
+    for (int c = 0; c < band.channels; ++c) {
+        const OIIO::TypeDesc type = spec.channelformat(c);
+        const size_t offset = spec.pixel_bytes(0, c, true),
+                     own = std::ranges::find(native.order, c) - native.order.begin();
+        OIIO::convert_image(1, band.width, band.height, 1, band.row(0) + sizeof(float) * c, OIIO::TypeFloat,
+                            static_cast<OIIO::stride_t>(band.texel_bytes()),
+                            static_cast<OIIO::stride_t>(band.row_bytes()), OIIO::AutoStride, stored.row(0) + offset,
+                            type, static_cast<OIIO::stride_t>(bytes), static_cast<OIIO::stride_t>(stored.row_bytes()),
+                            OIIO::AutoStride);
+        for (int y = 0; y < band.height && is_wider_than_float(type); ++y) {
+            const size_t row = under(first_row + y, spec.height, source.height);
+            for (int x = 0; x < band.width; ++x) {
+                const size_t texel = row * source.width + under(x, spec.width, source.width);
+                if (std::memcmp(band.row(y) + x * band.texel_bytes() + sizeof(float) * c,
+                                &source.bytes[texel * source.texel_bytes() + sizeof(float) * own], sizeof(float)) == 0)
+                    std::copy_n(&native.exact[texel * bytes + offset], type.size(), stored.row(y) + x * bytes + offset);
+            }
+        }
+    }
+    return stored;
+}
+
 class Writer {
 public:
     // It writes to the file `name` if that is not empty.
@@ -202,9 +231,8 @@ private:
     }
 
     // OpenImageIO fills a TIFF tile that reaches past the picture with whatever its memory held.
-    void write_tiles(const Layout& layout, int top, int bottom, const uint8_t* rows) {
+    void write_tiles(const Layout& layout, OIIO::TypeDesc type, int top, int bottom, const uint8_t* rows) {
         const ImageSpec& spec = out_->spec();
-        const OIIO::TypeDesc type = type_of(layout.depth);
         if (!is_tiff(output_.format) || (spec.width % spec.tile_width == 0 && bottom % spec.tile_height == 0))
             return check(
                 out_->write_tiles(spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, 0, 1, type, rows));
@@ -220,16 +248,20 @@ private:
         }
     }
 
-    void write_level(const RowSource& source, const OiioNative* native) {
+    void write_level(const RowSource& source, size_t part) {
+        const OiioNative* native = own_native(output_, part);
+        const bool exact =
+            native && !native->exact.empty() && !output_.options.depth && source.layout.depth == Depth::f32;
         const ImageSpec spec = out_->spec();
         std::vector<int> order(source.layout.channels);
         for (int c = 0; c < std::ssize(order); ++c) order[native ? native->order[c] : c] = c;
-        const OIIO::TypeDesc type = type_of(source.layout.depth);
+        const OIIO::TypeDesc type = exact ? OIIO::TypeUnknown : type_of(source.layout.depth);
         // Tiles go out in whole rows of them, so what is left of a band waits for the next.
         Bytes waiting;
         int done = 0;
         for_each_band(source, RowOrder::top_down, [&](Image band, int first) {
             if (!std::ranges::is_sorted(order)) band = with_channels(band, order);
+            if (exact) band = with_exact_values(band, first, spec, *native, output_.source.parts[part].image);
             return [&, first, rows = std::move(band)] {
                 const int end = first + rows.height;
                 if (spec.tile_width == 0)
@@ -237,7 +269,7 @@ private:
                 waiting.insert(waiting.end(), rows.bytes.begin(), rows.bytes.end());
                 const int ready = end == spec.height ? end : end / spec.tile_height * spec.tile_height;
                 if (ready == done) return;
-                write_tiles(source.layout, done, ready, waiting.data());
+                write_tiles(rows.resized(rows.size()), type, done, ready, waiting.data());
                 waiting.erase(waiting.begin(),
                               waiting.begin() + static_cast<ptrdiff_t>((ready - done) * rows.row_bytes()));
                 done = ready;
@@ -249,11 +281,10 @@ private:
     void write_part(size_t index, ImageSpec spec) {
         const OutputPart& part = output_.parts[index];
         const Part& source = output_.source.parts[index];
-        const OiioNative* native = own_native(output_, index);
         const Chain chain(output_, index);
-        if (chain.levels == 1) return write_level(part.texels, native);
+        if (chain.levels == 1) return write_level(part.texels, index);
         const Image top = whole_image(part.texels);
-        write_level(rows_of(top), native);
+        write_level(rows_of(top), index);
         const auto append_level = [&](const Image& level) {
             spec.width = level.width;
             spec.height = level.height;
@@ -264,7 +295,7 @@ private:
             check(out_->open(
                 name_, spec,
                 is_tiff(output_.format) ? OIIO::ImageOutput::AppendSubimage : OIIO::ImageOutput::AppendMIPLevel));
-            write_level(rows_of(level), native);
+            write_level(rows_of(level), index);
         };
         std::ranges::for_each(part.make_mips(top, chain.above_source - 1), append_level);
         if (chain.above_source == chain.levels) return;
