@@ -10,7 +10,9 @@ Command add_compare(CLI::App& app) {
     const auto options = std::make_shared<Options>();
     CLI::App& command = *app.add_subcommand("compare", "Score an image or a folder against a reference");
     add_path(command, "REFERENCE", options->reference, "PATH", "A file or a folder")->required();
-    add_path(command, "TEST", options->test, "PATH", "The same; folders are matched by relative path")->required();
+    add_path(command, "TEST", options->test, "PATH",
+             "The same; folders are matched by relative path, with any extension")
+        ->required();
     options->scoring.add_to(command);
     command.footer(R"(Examples:
   texup compare original.png upscaled.png --diff errors.png

@@ -51,6 +51,17 @@ std::vector<CLI::ConfigItem> ConfigFile::from_config(std::istream& input) const 
         if (!chosen.empty() && !chosen[0]->get_option_no_throw("--" + item.name))
             fail<UsageError>("--config: '{}' is no option of {}", item.name, command);
     }
+    // A file may serve several commands, but a section that is meant for this one must not pass unheeded.
+    const CLI::App& upscale = *app_.get_subcommand("upscale");
+    for (const Section& glob : globs_) {
+        for (const CLI::ConfigItem& item : glob.items) {
+            const std::string name = "--" + item.name;
+            if (chosen.empty() || chosen[0] == &upscale) continue;
+            if (chosen[0]->get_option_no_throw(name) || (item.name != "skip" && !upscale.get_option_no_throw(name)))
+                fail<UsageError>("--config, section [{}]: {} takes '{}' for all files, and not in a section", glob.glob,
+                                 command, item.name);
+        }
+    }
     return options;
 }
 

@@ -8,9 +8,12 @@
 namespace texup::cli {
 
 void ScoringOptions::add_to(CLI::App& app) {
-    for (const Metric metric : {Metric::psnr, Metric::ssim, Metric::flip, Metric::lpips}) {
+    for (const Metric metric : all_metrics) {
+        if (metric == Metric::grid) continue;  // it is best at 1
         const bool least = higher_is_better(metric);
-        add_parsed(app, (least ? "--min-" : "--max-") + name_of(metric), "X",
+        std::string name = (least ? "--min-" : "--max-") + name_of(metric);
+        std::ranges::replace(name, '_', '-');
+        add_parsed(app, name, "X",
                    fmt::format("Fail a file whose {} is {}", label_of(metric), least ? "lower" : "higher"),
                    [this, metric](const std::string& text) {
                        judging_.gates[metric] = parse_number(text, -1000, 1000, false);
@@ -77,6 +80,11 @@ ExitCode ScoringOptions::run(const std::vector<Path>& inputs, const std::functio
     judging_.pictures = !html_.empty();
     const std::optional<Report> baseline = baseline_.empty() ? std::nullopt : std::optional(read_report(baseline_));
     Report report = score(judging_);
+    for (const auto& gate : judging_.gates) {
+        const auto was_judged = [&](const Result& result) { return result.scores.contains(gate.first); };
+        if (is_angle(gate.first) && report.failed() == 0 && std::ranges::none_of(report.results, was_judged))
+            fail("there is a gate on angles, and no file is a normal map");
+    }
     if (baseline) {
         if (baseline->reduce != report.reduce || baseline->scale != report.scale)
             fail("{}: it was made by another command, or with another --reduce or --scale", baseline_.string());

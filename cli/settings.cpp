@@ -150,6 +150,8 @@ void add_choices(CLI::App& app, std::vector<Change>& changes) {
 
 Rule rule_from(const ConfigFile::Section& section) {
     Rule rule{Glob(section.glob)};
+    if (rule.glob.is_negated())
+        fail<UsageError>("--config, section [{}]: a section cannot be negated; undo it in a later one", section.glob);
     CLI::App options;
     add_choices(options, rule.changes);
     options.add_option_function<bool>(

@@ -82,6 +82,9 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     for (const Path& path : plan.earlier_outputs) {
         if (chatty) say(path.string() + ": passed over: it is the output of another input");
     }
+    for (const std::string& glob : plan.idle_globs) {
+        if (!options.quiet) print_message(fmt::format("the glob '{}' matches no file", glob));
+    }
     ProgressLine progress(plan.jobs.size(), !options.quiet && !request.dry_run);
     const auto tell = [&](const Job& job, const Outcome& outcome) {
         const bool listed =

@@ -1,14 +1,18 @@
 #!/usr/bin/env python3
-"""Converts the textures of five games in Debian, fails if any does not convert, and prints what was chosen for them."""
+"""Converts the textures of five games in Debian, fails if any does not convert, and counts the wrong choices among 300."""
 
 import json
 import subprocess
+import sys
 import tempfile
 import zipfile
 from collections import Counter
 from pathlib import Path
 
 TEXUP = Path(__file__).resolve().parent.parent / "build" / "texup"
+LABELS = Path(__file__).with_name("game_labels.tsv")
+MOST_HARMED = 3  # of the half that was held out
+SMOOTH = {"color", "data"}
 GAMES = ("cube2", "megaglest", "minetest", "trigger-rally", "warzone2100")
 EXTENSIONS = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".dds")
 
@@ -24,12 +28,33 @@ def gather(game, folder):
                 archive.extractall(link, [name for name in archive.namelist() if name.lower().endswith(EXTENSIONS)])
 
 
-for game in GAMES:
+def harm(entry, kinds, alphas):
+    """What the choice would visibly do to the file, if anything. Colour and data differ only in how much grain they get."""
+    kind, reasons = entry.get("kind", "copied"), " ".join(entry.get("reasons", []))
+    if kind not in kinds and not (kind in SMOOTH and SMOOTH & set(kinds)):
+        return f"{kinds[0]} taken for {kind}"
+    if kind != "pixel" and alphas != ["-"] and not any(f"alpha {alpha}:" in reasons for alpha in alphas):
+        return f"alpha is {alphas[0]}"
+    return None
+
+
+def judge(root, entries):
+    chosen = {Path(entry["path"]).relative_to(root).as_posix(): entry for entry in entries}
+    rows = [line.split("\t") for line in LABELS.read_text().splitlines() if not line.startswith("#")]
+    harmed = Counter()
+    for half, kinds, alphas, name in rows:
+        if what := harm(chosen[name], kinds.split("|"), alphas.split("|")):
+            harmed[half] += 1
+            print(f"{half}: {name}: {what}")
+    for half, count in Counter(row[0] for row in rows).items():
+        print(f"{half}: {harmed[half]} of {count} harmed")
+    return harmed["held"]
+
+
+if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as work:
-        gather(game, Path(work, "in"))
-        output = subprocess.check_output([TEXUP, "upscale", Path(work, "in"), "--json"])
-    files = json.loads(output)["files"]
-    choices = Counter(reason.split(":")[0] for file in files for reason in file["reasons"])
-    shown = ("kind color", "kind normal", "kind data", "kind pixel", "alpha coverage", "alpha data")
-    wrapped = sum(file["edge"] == "wrap" for file in files)
-    print(f"| {game} | {len(files)} |", " | ".join(str(choices[name]) for name in shown), f"| {wrapped} |", flush=True)
+        for game in GAMES:
+            gather(game, Path(work, "in", game))
+        files = json.loads(subprocess.check_output([TEXUP, "upscale", Path(work, "in"), "--json"]))["files"]
+        print(f"{len(files)} files converted")
+        sys.exit(judge(Path(work, "in"), files) > MOST_HARMED)

@@ -57,6 +57,19 @@ std::string hash_of_file(const Path& path) {
     return hexadecimal(XXH3_128bits_digest(state.get()));
 }
 
+bool is_damaged_copy(const Path& path, const Path& whole) {
+    std::ifstream found = open_file(path), wanted = open_file(whole);
+    constexpr size_t sector = 512;
+    for (std::string ours(sector, 0), theirs = ours;;) {
+        const std::string_view read(ours.data(), found.read(ours.data(), sector).gcount());
+        const std::string_view due(theirs.data(), wanted.read(theirs.data(), sector).gcount());
+        if (read.empty()) return !found.bad();
+        if (!due.starts_with(read) &&
+            (read.size() > due.size() || read.find_first_not_of('\0') != std::string_view::npos))
+            return false;
+    }
+}
+
 void check_free(const Path& path, Existing existing) {
     std::error_code absent;
     if (!fs::exists(fs::symlink_status(path, absent))) return;
@@ -146,7 +159,7 @@ void remove_abandoned_files(const Path& folder) {
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
         if (!is_temporary(entry)) continue;
-        if (const FileClaim claim = claim_file(entry)) fs::remove(entry, ignored);
+        if (const FileClaim claim = claim_abandoned(entry)) fs::remove(entry, ignored);
     }
 }
 

@@ -33,6 +33,9 @@ Bytes read_file(const Path& path);
 std::string hash_of(ByteView bytes);
 std::string hash_of_file(const Path& path);
 
+// Whether a file is `whole`, but for being cut short or having sectors of zeros, as after a power cut.
+bool is_damaged_copy(const Path& path, const Path& whole);
+
 enum class Existing { keep, replace };
 
 // Fails if `path` is taken and must be kept, so that a caller can find out before it does the work.

@@ -18,7 +18,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -56,6 +55,11 @@ FileClaim claim_file(const fs::path& path) {
     return LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &past_any_data) ? claim
                                                                                                           : nullptr;
 }
+
+FileClaim claim_abandoned(const fs::path& path) { return claim_file(path); }
+
+// Windows lets only an administrator flush a volume.
+void flush_folder(const fs::path&) {}
 
 std::string file_stamp(const fs::path& path) {
     std::error_code absent;
@@ -108,6 +112,20 @@ double tightest_limit(double limit, const std::string& v1_controller, Read read)
     return limit;
 }
 
+// The lock is on one byte past any data: over SMB a lock blocks writes to its range, even our own.
+FileClaim claimed(const fs::path& path, bool without_locks) {
+    std::FILE* file = std::fopen(path.c_str(), "r+");
+    if (!file) return nullptr;
+    FileClaim claim(file, std::fclose);
+    struct flock range {};
+    range.l_type = F_WRLCK;
+    range.l_start = off_t{1} << 62;
+    range.l_len = 1;
+    const bool ours =
+        fcntl(fileno(file), F_OFD_SETLK, &range) == 0 || (errno != EAGAIN && errno != EACCES && without_locks);
+    return ours && fs::exists(path) ? claim : nullptr;
+}
+
 }  // namespace
 
 bool rename_if_absent(const fs::path& from, const fs::path& to) {
@@ -121,12 +139,18 @@ bool rename_if_absent(const fs::path& from, const fs::path& to) {
     return true;
 }
 
-FileClaim claim_file(const fs::path& path) {
-    std::FILE* file = std::fopen(path.c_str(), "r+");
-    if (!file) return nullptr;
-    FileClaim claim(file, std::fclose);
-    const bool held_by_another = flock(fileno(file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    return held_by_another || !fs::exists(path) ? nullptr : claim;
+FileClaim claim_file(const fs::path& path) { return claimed(path, true); }
+
+FileClaim claim_abandoned(const fs::path& path) {
+    std::error_code gone;
+    return claimed(path, fs::last_write_time(path, gone) < fs::file_time_type::clock::now() - std::chrono::hours(24));
+}
+
+void flush_folder(const fs::path& folder) {
+    const int handle = open(folder.c_str(), O_RDONLY | O_DIRECTORY);
+    const int problem = handle < 0 || syncfs(handle) != 0 ? errno : 0;
+    if (handle >= 0) close(handle);
+    if (problem != 0) fail("cannot flush {}: {}", folder.string(), std::generic_category().message(problem));
 }
 
 std::string file_stamp(const fs::path& path) {

@@ -16,6 +16,12 @@ bool rename_if_absent(const std::filesystem::path& from, const std::filesystem::
 using FileClaim = std::shared_ptr<void>;
 FileClaim claim_file(const std::filesystem::path& path);
 
+// The same for a file that another run made. Where locks do not work, it must also have lain untouched for a day.
+FileClaim claim_abandoned(const std::filesystem::path& path);
+
+// Waits until all that was written to the folder's file system is on the disk.
+void flush_folder(const std::filesystem::path& folder);
+
 // Text that changes whenever the file may have. Empty if there is no such file.
 std::string file_stamp(const std::filesystem::path& path);
 

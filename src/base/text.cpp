@@ -21,6 +21,10 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string as_utf8(const std::string& text) {
+    return utf8::is_valid(text.begin(), text.end()) ? text : printable(text);
+}
+
 std::string decoded_text(std::string_view bytes) {
     std::string text(bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0));
     if (const bool little = bytes.starts_with("\xff\xfe"); little || bytes.starts_with("\xfe\xff")) {

@@ -75,6 +75,12 @@ std::vector<std::string> Conversion::notes() const {
             fmt::format("its format cannot be written, so its flattened picture becomes {}", format_->name));
     if (!source_.icc.empty() && !format_->capacity.profile)
         notes.push_back(fmt::format("{} has no place for its ICC profile", format_->name));
+    for (const std::string& tag : source_.own_tags) {
+        if (format_ != source_.format) notes.push_back(fmt::format("{} has no place for its {}", format_->name, tag));
+    }
+    if (const int most = format_->capacity.engine_side; std::max(targets_[0].width, targets_[0].height) > most)
+        notes.push_back(fmt::format("{}×{} is past Direct3D's limit of {} a side; --size {} stays within it",
+                                    targets_[0].width, targets_[0].height, most, most));
     for (const Treatment& treatment : treatments_) {
         notes.insert(notes.end(), treatment.notes.begin(), treatment.notes.end());
     }

@@ -7,7 +7,13 @@
 namespace texup {
 namespace {
 
-std::string stamp_hash(const Path& path) { return hash_of(bytes_of(file_stamp(path))); }
+// Raise this whenever the same input, options and weights come to give another picture.
+constexpr int method_version = 2;
+
+std::string source_hash(const Job& job) {
+    const auto folder = [](const Path& file) { return absolute(file).lexically_normal().parent_path(); };
+    return hash_of(bytes_of(folder(job.input).lexically_relative(folder(job.output)).generic_string()));
+}
 
 // Of its bytes, and of what its relatives decide for it. A change in them that decides nothing is no change.
 std::string input_hash(const Job& job) {
@@ -21,7 +27,7 @@ std::string options_hash(const Job& job, const Request& request) {
     if (job.copy) return hash_of(bytes_of("copy"));
     const Settings& settings = job.settings;
     const WriteOptions& write = request.write;
-    std::string text = "size=" + settings.sizing.mark();
+    std::string text = fmt::format("method={} size={}", method_version, settings.sizing.mark());
     const auto add = [&](const char* name, bool is_set, const auto& value) {
         text += is_set ? fmt::format(" {}={}", name, value) : "";
     };
@@ -59,9 +65,13 @@ std::string options_hash(const Job& job, const Request& request) {
 Freshness::Freshness(Journal& journal, const Job& job, const Request& request)
     : journal_(journal),
       job_(job),
-      now_{"", stamp_hash(job.output), "",
+      now_{"",
+           stamp_hash(job.output),
+           "",
            hash_of(bytes_of(file_stamp(job.input) + (job.family ? job.family->stamp() : ""))),
-           options_hash(job, request)},
+           options_hash(job, request),
+           source_hash(job)},
+      existing_(request.existing),
       state_(examine(!request.dry_run)) {}
 
 Freshness::State Freshness::examine(bool may_write) {
@@ -70,14 +80,21 @@ Freshness::State Freshness::examine(bool may_write) {
     now_.input = input != records.end() ? input->input : input_hash(job_);
     std::error_code absent;
     if (!exists(symlink_status(job_.output, absent))) return State::missing;
-    if (records.empty() || !is_regular_file(job_.output, absent)) return State::foreign;
+    if (!is_regular_file(job_.output, absent)) return State::foreign;
+    if (records.empty()) return journal_.has_unfinished_run() ? State::suspect : State::foreign;
     const auto output = std::ranges::find(records, now_.output_stamp, &Journal::Record::output_stamp);
     now_.output = output != records.end() ? output->output : hash_of_file(job_.output);
-    if (std::ranges::count(records, now_.output, &Journal::Record::output) == 0) return State::foreign;
+    if (std::ranges::count(records, now_.output, &Journal::Record::output) == 0) return State::suspect;
     const auto same_content = [&](const Journal::Record& r) {
         return r.output == now_.output && r.input == now_.input && r.options == now_.options;
     };
-    if (std::ranges::none_of(records, same_content)) return State::stale;
+    // The same bytes from another place are a folder that has moved.
+    const auto same_source = [&](const Journal::Record& r) {
+        return r.output == now_.output &&
+               (r.source == now_.source || r.source == Journal::unknown || r.input == now_.input);
+    };
+    if (std::ranges::none_of(records, same_content))
+        return std::ranges::any_of(records, same_source) ? State::stale : State::taken;
     try {
         if (may_write && std::ranges::count(records, now_) == 0) journal_.append(job_.relative, now_);
     } catch (const Error&) {
@@ -89,7 +106,9 @@ Freshness::State Freshness::examine(bool may_write) {
 
 void Freshness::commit(NewFile& file) {
     now_.output = hash_of_file(file.close());
-    if (state_ == State::stale && stamp_hash(job_.output) != now_.output_stamp)
+    if (state_ == State::suspect && existing_ == Existing::keep && !is_damaged_copy(job_.output, file.close()))
+        fail("{}", not_ours);
+    if (state_ != State::missing && existing_ == Existing::keep && stamp_hash(job_.output) != now_.output_stamp)
         fail("was changed while its replacement was being made");
     now_.output_stamp = hash_of(bytes_of("not yet"));
     journal_.append(job_.relative, now_);

@@ -1,6 +1,6 @@
 #include "batch/input.hpp"
 #include "base/context.hpp"
-#include "base/error.hpp"
+#include "base/names.hpp"
 #include "io/read.hpp"
 
 namespace texup {
@@ -14,6 +14,11 @@ bool Input::converts() const {
 }
 
 Format Input::format_for(const Document& source) const {
+    // Several formats share an extension such as .tx.
+    const std::string extension = lower_case(job_.output.extension().string());
+    if (extension == lower_case(job_.input.extension().string()) &&
+        std::ranges::count(source.format->extensions, extension) > 0)
+        return source.format;
     if (job_.format) return job_.format;
     if (source.format->is_writable()) return source.format;
     return format_named_by(is_float(source.parts[0].image.depth) ? "*.exr" : "*.png");

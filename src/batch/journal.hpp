@@ -18,9 +18,12 @@ public:
         std::string output, output_stamp;
         std::string input, input_stamp;
         std::string options;
+        std::string source;  // the way from the output's folder to the input's; `unknown` from version 1
 
         auto operator<=>(const Record&) const = default;
     };
+
+    static constexpr std::string_view unknown = "00000000000000000000000000000000";
 
     // Only reads; nothing is written before the first append().
     explicit Journal(const Path& output_folder);
@@ -28,12 +31,19 @@ public:
     // What has been written under that name, relative to the output folder.
     std::vector<Record> records(const Path& name) const;
 
+    // Whether the file of that name is one that texup wrote, and is unchanged.
+    bool wrote(const Path& name) const;
+
+    // Whether a run was still writing when this was read, or had died. It may have lost its last records.
+    bool has_unfinished_run() const { return unfinished_; }
+
     void append(const Path& name, const Record& record);
 
     // The file is as `record` says, so the others for its name can be forgotten.
     void settle(const Path& name, const Record& record);
 
-    // If this run appended, merges its file with those of runs that have ended.
+    // If this run appended, flushes its outputs to the disk, and then merges its file with those of runs that have
+    // ended.
     void compact();
 
 private:
@@ -41,8 +51,12 @@ private:
     std::map<std::string, std::vector<Record>> records_;  // as they were read
     std::map<std::string, Record> settled_;
     std::ofstream stream_;
+    Path segment_;
     FileClaim claim_;
+    bool unfinished_ = false;
     std::mutex mutex_;
 };
+
+std::string stamp_hash(const Path& path);
 
 }  // namespace texup

@@ -50,6 +50,8 @@ public:
             add({files[0], files[0].filename(), ""}, request_.output.parent_path(), request_.output.filename(), false);
         if (!to_file) add_files(files);
         refuse_clashes();
+        refuse_broken_references();
+        if (!folders.empty() && !request_.listed) name_idle_globs();
         add_families(files);
         if (request_.shards > 1) keep_shard();
         for (const Job& job : plan_.jobs) {
@@ -105,6 +107,7 @@ private:
 
     void add_found(const Entry& entry, const Path& output) {
         inputs_.push_back(entry.path);
+        seen_.push_back(entry.relative);
         if (!entry.error.empty() && !any_matches(request_.exclude, entry.relative)) {
             plan_.jobs.push_back({entry.path, {}, {}, {}, false, {}, entry.error});
         } else if (entry.is_texture()) {
@@ -129,14 +132,22 @@ private:
                 const Path relative = inside(file, folder);
                 std::error_code absent;
                 if (relative.empty() || !fs::exists(file, absent)) continue;
-                return add_found({folder / relative, relative, ""}, output_for(folder));
+                return add_listed(folder / relative, relative, output_for(folder));
             }
         }
         if (!folders.empty())
             return plan_.jobs.push_back({path, {}, {}, {}, false, {}, "listed, but not found in the input folder"});
-        if (request_.output.empty()) return add_files({path});
+        if (std::error_code absent; !fs::exists(path, absent))
+            return plan_.jobs.push_back({path, {}, {}, {}, false, {}, "listed, but not found"});
+        if (request_.output.empty()) return is_folder(path) ? add_folder(path) : add_files({path});
         const Path relative = inside(path, ".");
-        add_found({path, relative.empty() ? path.filename() : relative, ""}, request_.output);
+        add_listed(path, relative.empty() ? path.filename() : relative, request_.output);
+    }
+
+    void add_listed(const Path& path, const Path& relative, const Path& output) {
+        if (!is_folder(path)) return add_found({path, relative, ""}, output);
+        for (const Entry& entry : walk(path, output))
+            add_found({entry.path, (relative / entry.relative).lexically_normal(), entry.error}, output);
     }
 
     void add_files(const std::vector<Path>& files) {
@@ -185,6 +196,7 @@ private:
 
     void add(const Entry& entry, const Path& folder, const Path& name, bool journalled) {
         if (!journalled) inputs_.push_back(entry.path);
+        if (!journalled) seen_.push_back(entry.relative);
         if (!is_wanted(entry.relative)) {
             ++plan_.passed_over;
             return;
@@ -256,6 +268,37 @@ private:
         }
     }
 
+    // A model that is copied as it is would name textures that have become another format.
+    void refuse_broken_references() {
+        std::set<std::string> gone;
+        for (const Job& job : plan_.jobs) {
+            if (job.error.empty() && job.input.extension() != job.output.extension())
+                gone.insert(lower_case(job.input.extension().string()));
+        }
+        for (Job& job : plan_.jobs) {
+            const std::string kind = lower_case(job.input.extension().string());
+            if (!job.copy || gone.empty() || (kind != ".gltf" && kind != ".mtl")) continue;
+            const std::string text =
+                lower_case(std::string(text_of(about(job.input.string(), [&] { return read_file(job.input); }))));
+            const auto named = std::ranges::find_if(
+                gone, [&](const std::string& extension) { return text.find(extension) != std::string::npos; });
+            if (named != gone.end())
+                job.error = fmt::format(
+                    "it names {} files, which get another extension; leave out --format, or --exclude it", *named);
+        }
+    }
+
+    // One that matches nothing is most often mistyped.
+    void name_idle_globs() {
+        const auto check = [&](const Glob& glob) {
+            if (std::ranges::none_of(seen_, [&](const Path& relative) { return glob.matches(relative); }))
+                plan_.idle_globs.push_back(glob.pattern());
+        };
+        std::ranges::for_each(request_.include, check);
+        std::ranges::for_each(request_.exclude, check);
+        for (const Rule& rule : request_.rules) check(rule.glob);
+    }
+
     // The largest files first, each to the shard that has least.
     void keep_shard() {
         constexpr uintmax_t cost_of_a_file = 16384;
@@ -284,6 +327,7 @@ private:
     const Request& request_;
     std::string mark_;
     std::vector<Path> inputs_;  // also those passed over, which no output may replace either
+    std::vector<Path> seen_;    // the same, as globs see them
     Plan plan_;
 };
 

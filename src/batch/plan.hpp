@@ -59,7 +59,8 @@ struct Job {
 struct Plan {
     std::vector<Job> jobs;
     size_t passed_over = 0;
-    std::vector<Path> earlier_outputs;  // named as inputs, as by *.png, and left alone
+    std::vector<Path> earlier_outputs;    // named as inputs, as by *.png, and left alone
+    std::vector<std::string> idle_globs;  // that match no file
 };
 
 // Looks at names and sizes, and writes nothing.

@@ -49,11 +49,14 @@ Outcome attempt(const Job& job, const Request& request, Input& input, Journal* j
     if (journal) freshness.emplace(*journal, job, request);
     const State state = freshness ? freshness->state() : State::missing;
     if (state == State::current) return {Status::current};
-    if (state == State::foreign && request.existing == Existing::keep) {
-        if (job.otherwise && !job.copy) input.document();  // it may be no picture at all
-        fail("{}: already exists, and texup did not write it or it was edited since; --overwrite replaces it", output);
+    if (request.existing == Existing::keep) {
+        if (state == State::taken) fail("{}: was made from a file in another folder; --overwrite replaces it", output);
+        if (state == State::foreign || (state == State::suspect && request.dry_run)) {
+            if (job.otherwise && !job.copy) input.document();  // it may be no picture at all
+            fail("{}: {}", output, Freshness::not_ours);
+        }
     }
-    const Existing existing = state == State::stale ? Existing::replace : request.existing;
+    const Existing existing = state == State::stale || state == State::suspect ? Existing::replace : request.existing;
     if (!is_stream(job.output)) about(output, [&] { check_free(job.output, existing); });
     std::optional<Conversion> conversion;
     Outcome outcome = prepare(job, request, input, conversion);

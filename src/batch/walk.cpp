@@ -1,6 +1,8 @@
 #include "batch/walk.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <set>
 
 #include "base/error.hpp"
 #include "batch/journal.hpp"
@@ -10,33 +12,52 @@ namespace texup {
 namespace fs = std::filesystem;
 namespace {
 
+// A folder to list, and the way to it.
+struct Visit {
+    Path folder, relative;
+    std::vector<Path> open{};                                           // the real paths of the folders above it
+    std::vector<std::pair<Path, std::shared_ptr<Journal>>> journals{};  // of those that have received output
+};
+
+// Links wait until all that is nearer has been listed, and each is followed once. Folders that link to each other would
+// otherwise be listed by every route between them.
 struct Walk {
     bool converts;
-    Path skipped;            // empty until the output folder exists
-    std::vector<Path> open;  // the real paths of the folders being listed
-    std::vector<Entry> entries;
+    Path skipped;  // empty until the output folder exists
+    std::deque<Visit> links{};
+    std::set<Path> followed{};
+    std::vector<Entry> entries{};
 
-    void visit(const Path& folder, const Path& relative) {
+    void visit(Visit here) {
         try {
-            const Path real = fs::canonical(folder);
+            const Path real = fs::canonical(here.folder);
+            const std::vector<Path>& open = here.open;
             if (std::ranges::any_of(open, [&](const Path& outer) { return is_within(outer, real); })) return;
             if (!open.empty() && !skipped.empty() && is_within(real, skipped) && !is_within(open[0], skipped)) return;
-            if (!open.empty() && converts && fs::exists(folder / Journal::folder_name)) return;
-            std::vector<fs::directory_entry> children{fs::directory_iterator(folder), {}};
+            if (!open.empty() && converts && fs::exists(here.folder / Journal::folder_name))
+                here.journals.emplace_back(here.relative, std::make_shared<Journal>(here.folder));
+            here.open.push_back(real);
+            std::vector<fs::directory_entry> children{fs::directory_iterator(here.folder), {}};
             std::ranges::sort(
                 children, {}, [](const fs::directory_entry& child) -> const auto& { return child.path().native(); });
-            open.push_back(real);
-            for (const fs::directory_entry& child : children) add(child, relative / child.path().filename());
-            open.pop_back();
+            for (const fs::directory_entry& child : children) add(child, here);
         } catch (const fs::filesystem_error& error) {
-            entries.push_back({folder, relative, "cannot list: " + error.code().message()});
+            entries.push_back({here.folder, here.relative, "cannot list: " + error.code().message()});
         }
     }
 
-    void add(const fs::directory_entry& child, const Path& relative) {
-        if (relative.filename() == Journal::folder_name || is_temporary(relative)) return;
-        std::error_code broken_link;
-        if (child.is_directory(broken_link)) return visit(child, relative);
+    void add(const fs::directory_entry& child, const Visit& parent) {
+        const Path name = child.path().filename(), relative = parent.relative / name;
+        if (name == Journal::folder_name || is_temporary(name)) return;
+        if (std::error_code broken_link; child.is_directory(broken_link)) {
+            const Visit inner{child, relative, parent.open, parent.journals};
+            if (!child.is_symlink()) return visit(inner);
+            if (followed.insert(parent.open.back() / name).second) links.push_back(inner);
+            return;
+        }
+        for (const auto& [top, journal] : parent.journals) {
+            if (journal->wrote(relative.lexically_relative(top))) return;
+        }
         entries.push_back({child, relative, ""});
     }
 };
@@ -58,8 +79,11 @@ bool is_within(const Path& path, const Path& folder) {
 
 std::vector<Entry> walk(const Path& folder, const Path& skipped) {
     std::error_code absent;
-    Walk state{!skipped.empty(), skipped.empty() ? Path() : fs::canonical(skipped, absent), {}, {}};
-    state.visit(folder, {});
+    Walk state{!skipped.empty(), skipped.empty() ? Path() : fs::canonical(skipped, absent)};
+    state.visit({folder, {}});
+    const bool has_links = !state.links.empty();
+    for (; !state.links.empty(); state.links.pop_front()) state.visit(state.links.front());
+    if (has_links) std::ranges::sort(state.entries, {}, &Entry::relative);
     return std::move(state.entries);
 }
 

@@ -14,7 +14,7 @@ struct Entry {
 };
 
 // Every file below `folder`, sorted. Follows links, but not into a loop, nor into `skipped`, an output folder.
-// With one, it leaves out other runs' output folders too.
+// With one, it leaves out the files that other runs wrote too.
 std::vector<Entry> walk(const Path& folder, const Path& skipped = {});
 
 // Each file among `inputs`, and the textures below each folder. A folder without any is an error.

@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t file_header = 14, os2_header = 12, info_header = 40, v4_header = 108, v5_header = 124;
 enum BmpCompression : uint32_t { plain = 0, runs8 = 1, runs4 = 2, fields = 3, alpha_fields = 6 };
-constexpr uint32_t embedded_profile = four_cc("DEBM"), srgb_space = four_cc("BGRs");
+constexpr uint32_t embedded_profile = four_cc("DEBM"), linked_profile = four_cc("KNIL"), srgb_space = four_cc("BGRs");
 
 struct BmpNative {
     Packing packing = bgr8;
@@ -132,6 +132,10 @@ Document read_bmp(ByteView file, const ReadOptions& options) {
                  : indexed_document({palette_colors(file, header_size, bits), std::move(image), bits}, false, options);
     if (header_size == v5_header && field(header, 56) == embedded_profile) {
         append(document.icc, slice(file, file_header + field(header, 112), field(header, 116)));
+    }
+    if (header_size == v5_header && field(header, 56) == linked_profile) {
+        set_field(native.header, 56, srgb_space);
+        document.notes.emplace_back("its link to a colour profile in another file is left out");
     }
     document.parts[0].native = std::move(native);
     return document;

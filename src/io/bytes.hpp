@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 
-// Little-endian fields, with every read checked against the end.
+// Fields, little-endian unless named big, with every read checked against the end.
 namespace texup {
 
 inline ByteView slice(ByteView bytes, size_t offset, size_t size) {
@@ -17,6 +17,12 @@ inline uint32_t field(ByteView bytes, size_t offset, size_t size = 4) {
         value |= uint32_t{byte} << shift;
         shift += 8;
     }
+    return value;
+}
+
+inline uint32_t big_field(ByteView bytes, size_t offset, size_t size = 4) {
+    uint32_t value = 0;
+    for (const uint8_t byte : slice(bytes, offset, size)) value = value << 8 | byte;
     return value;
 }
 

@@ -15,8 +15,9 @@ struct Capacity {
     Alpha alpha = Alpha::straight;
     bool soft_alpha = true, negative = true;
     bool extra_channels = false, parts = false, palette = false, profile = false;
-    int block = 1;          // sides should be multiples of this
-    std::string variant{};  // of the format, if it has several
+    int engine_side = INT32_MAX;  // past which engines do not load it
+    int block = 1;                // sides should be multiples of this
+    std::string variant{};        // of the format, if it has several
 };
 
 // The code for a format. A writer gets only layouts that target_layouts() allows.

@@ -34,8 +34,9 @@ struct Document {
     std::vector<Part> parts;
     bool cubes = false;  // the parts are faces, six to a cube: +X, -X, +Y, -Y, +Z, -Z
     Bytes icc;
-    int orientation = 1;             // as in EXIF; the pixels are as stored
-    std::vector<std::string> notes;  // what the user should know about how it was read
+    int orientation = 1;                // as in EXIF; the pixels are as stored
+    std::vector<std::string> notes;     // what the user should know about how it was read
+    std::vector<std::string> own_tags;  // that say something of the texels, and that only its own format holds
 
     Document() = default;
     explicit Document(Image image) : parts(1) { parts[0].image = std::move(image); }

@@ -70,6 +70,12 @@ Compression compression_of(const jpeg_decompress_struct& decoder) {
                              components[0].h_samp_factor * components[0].v_samp_factor};
 }
 
+// Unequal densities say that its texels are not square.
+struct JpegNative {
+    uint8_t unit;
+    uint16_t across, down;
+};
+
 struct Destination : jpeg_destination_mgr {
     Sink& file;
     Bytes buffer = Bytes(size_t{1} << 16);
@@ -123,6 +129,7 @@ Document read_jpeg(ByteView file, const ReadOptions& options) {
         document.icc.clear();
         document.notes.emplace_back("CMYK is converted to RGB");
     }
+    document.parts[0].native = JpegNative{decoder.density_unit, decoder.X_density, decoder.Y_density};
     document.parts[0].hints.lossy = true;
     document.parts[0].hints.compression = compression_of(decoder);
     jpeg_finish_decompress(&decoder);
@@ -142,6 +149,9 @@ void write_jpeg(const Output& output, Sink& file) {
     jpeg_set_defaults(&encoder);
     jpeg_set_quality(&encoder, output.quality(), TRUE);
     encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = 1;
+    if (const auto* native = output.native<JpegNative>())
+        std::tie(encoder.density_unit, encoder.X_density, encoder.Y_density) =
+            std::tie(native->unit, native->across, native->down);
     jpeg_start_compress(&encoder, TRUE);
     if (output.source.orientation != 1) {
         const std::string exif = std::string(exif_prefix).append(text_of(exif_with(output.source.orientation)));

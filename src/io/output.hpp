@@ -41,6 +41,12 @@ struct Output {
 
     int quality() const { return options.quality.value_or(95); }
 
+    // How much larger a part is than its source, across and down.
+    std::array<double, 2> zoom(size_t part = 0) const {
+        const Layout &from = source.parts[part].image, &to = parts[part].texels.layout;
+        return {1.0 * to.width / from.width, 1.0 * to.height / from.height};
+    }
+
     // The level of a part's chain of mips that has the source's size, if it is exactly that size doubled so often.
     std::optional<int> level_of_source(size_t part) const {
         const Size from = source.parts[part].image.size(), to = parts[part].texels.layout.size();

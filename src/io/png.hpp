@@ -11,7 +11,7 @@ struct PngChunk {
     Bytes data;
 };
 
-// Chunks that stay true of the enlarged picture, byte for byte.
+// Chunks that are carried over. Those that count in texels are scaled, and the rest stay byte for byte.
 struct PngNative {
     std::vector<PngChunk> chunks;
 };

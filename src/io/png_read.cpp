@@ -11,7 +11,10 @@ namespace texup {
 namespace {
 
 // Taken raw: libpng would drop profiles that it dislikes, and derive tags that the file does not have.
-constexpr std::string_view raw_chunks{"iCCP\0sRGB\0gAMA\0cHRM\0cICP\0pHYs\0tEXt\0zTXt\0iTXt\0eXIf\0acTL\0", 55};
+using namespace std::string_view_literals;
+constexpr std::string_view raw_chunks =
+    "iCCP\0sRGB\0gAMA\0cHRM\0cICP\0mDCV\0mDCv\0cLLI\0cLLi\0pHYs\0pCAL\0sCAL\0oFFs\0grAb\0alPh\0sTER\0tEXt\0zTXt\0iTXt\0"
+    "eXIf\0acTL\0"sv;
 
 struct Decoder {
     png_structp png;
@@ -102,6 +105,9 @@ Document read_png(std::istream& stream, const ReadOptions& options) {
         const std::string type(chunk.name, chunk.name + 4);
         const ByteView data(chunk.data, chunk.size);
         if (type == "acTL") fail("animated PNG is not supported");
+        if (type == "sTER") fail("a stereo PNG is two pictures, and is not supported");
+        if (type == "grAb" || type == "oFFs" || type == "sCAL" || type == "pCAL" || type == "cICP")
+            document.own_tags.push_back(type + " chunk");
         if (type == "iCCP") document.icc = profile_in(data);
         if (type == "sRGB") document.parts[0].hints.srgb = true;
         if (type == "eXIf") {

@@ -117,10 +117,29 @@ void write_header(const Output& output, Sink& file) {
     file.write(chunk("IHDR", header));
 }
 
+// A sprite's offset grows with the picture, and the physical size of a texel shrinks.
+Bytes rescaled_chunk(const PngChunk& kept, std::array<double, 2> zoom) {
+    const ByteView data = kept.data;
+    Bytes result;
+    if ((kept.type == "grAb" && data.size() == 8) || (kept.type == "oFFs" && data.size() == 9 && data[8] == 0)) {
+        for (size_t axis = 0; axis < 2; ++axis)
+            append_big_endian(result, std::llround(static_cast<int32_t>(big_field(data, 4 * axis)) * zoom[axis]));
+        append(result, data.subspan(8));
+    } else if (const size_t second = text_of(data).find('\0', 1) + 1; kept.type == "sCAL" && second > 0) {
+        const auto size = [&](size_t at, size_t axis) {
+            return std::strtod(std::string(text_of(data).substr(at)).c_str(), nullptr) / zoom[axis];
+        };
+        append(result, bytes_of(fmt::format("{}{}{}{}", text_of(data)[0], size(1, 0), '\0', size(second, 1))));
+    } else {
+        return kept.data;
+    }
+    return result;
+}
+
 void write_tags(const Output& output, Sink& file) {
     const Document& source = output.source;
     if (const auto* native = output.native<PngNative>()) {
-        for (const PngChunk& kept : native->chunks) file.write(chunk(kept.type, kept.data));
+        for (const PngChunk& kept : native->chunks) file.write(chunk(kept.type, rescaled_chunk(kept, output.zoom())));
     } else if (!source.icc.empty()) {
         uLongf size = compressBound(source.icc.size());
         Bytes data{'I', 'C', 'C', 0, 0};

@@ -11,17 +11,18 @@ namespace texup {
 namespace {
 
 constexpr size_t header_size = 18, footer_size = 26, extension_size = 495;
-constexpr size_t gamma_offset = 478, alpha_type_offset = 494;
+constexpr size_t tables_offset = 482, alpha_type_offset = 494;
 constexpr std::string_view signature{"TRUEVISION-XFILE.\0", 18};
 enum Type : uint8_t { indexed = 1, color = 2, grey = 3, run_length = 8 };
-enum Descriptor : uint8_t { alpha_bits = 15, from_right = 16, from_top = 32 };
-constexpr uint8_t premultiplied_alpha = 4;
+enum Descriptor : uint8_t { alpha_bits = 15, from_right = 16, from_top = 32, interleaved = 192 };
+enum AlphaType : uint8_t { no_alpha, ignorable_alpha, undefined_alpha, straight_alpha, premultiplied_alpha };
 
 struct TgaNative {
     Packing packing;  // of a texel, or of a palette's entry
     bool compressed = false;
     uint8_t descriptor = 0;
     Bytes extension;
+    std::array<int16_t, 2> origin{};  // on the screen
 };
 
 Packing packing_of(bool is_grey, int bits, bool declares_alpha) {
@@ -65,15 +66,13 @@ Bytes extension_of(ByteView file) {
     if (file.size() < header_size + footer_size || !text_of(file).ends_with(signature)) return {};
     const size_t offset = field(file, file.size() - footer_size);
     if (offset == 0 || offset + extension_size > file.size()) return {};
-    Bytes extension(&file[offset], &file[offset] + extension_size);
-    std::fill_n(&extension[gamma_offset + 4], 12, 0);  // offsets of tables that are not carried over
-    return extension;
+    return {&file[offset], &file[offset] + extension_size};
 }
 
 // Programs that declare no alpha often leave zeros in its place, which must not make the picture invisible.
-bool alpha_is_blank(ByteView words) {
-    for (size_t i = 3; i < words.size(); i += 4) {
-        if (words[i] != 0) return false;
+bool alpha_is_blank(ByteView words, const Packing& packing) {
+    for (size_t i = 0; i + packing.bytes <= words.size(); i += packing.bytes) {
+        if ((field(words, i, packing.bytes) & packing.masks[3]) != 0) return false;
     }
     return true;
 }
@@ -100,6 +99,9 @@ TgaNative tga_storage_for(const Output& output) {
         native.descriptor = (native.descriptor & ~alpha_bits) | std::popcount(native.packing.masks[3]);
     }
     native.descriptor &= alpha_bits | from_top;
+    if (!native.extension.empty() && native.extension[alpha_type_offset] == premultiplied_alpha &&
+        !layout.premultiplied)
+        native.extension[alpha_type_offset] = straight_alpha;
     return native;
 }
 
@@ -107,6 +109,7 @@ Document read_tga(ByteView file, const ReadOptions& options) {
     const ByteView header = slice(file, 0, header_size);
     const int type = header[2] & ~run_length, bits = header[16];
     if (header[1] > 1 || type < indexed || type > grey || (type == indexed && header[1] == 0)) fail("not a TGA file");
+    if ((header[17] & interleaved) != 0) fail("TGA with interleaved rows is not supported");
     if (type == indexed && bits != 8) fail("TGA with {}-bit indices is not supported", bits);
     const int width = static_cast<int>(field(header, 12, 2)), height = static_cast<int>(field(header, 14, 2));
     const bool declares_alpha = (header[17] & alpha_bits) != 0;
@@ -121,8 +124,14 @@ Document read_tga(ByteView file, const ReadOptions& options) {
     const size_t texels = static_cast<size_t>(width) * height, row_size = static_cast<size_t>(width) * stored.bytes;
     const ZeroedBytes plain = native.compressed ? expanded(words, texels, stored.bytes) : ZeroedBytes{};
     words = native.compressed ? ByteView(plain) : slice(words, 0, row_size * height);
-    if (native.packing == bgra8 && !declares_alpha && alpha_is_blank(type == indexed ? entries : words)) {
-        native.packing = bgrx8;
+    // Many programs write an extension area of zeros beside real alpha, so its word for none holds only for blank
+    // alpha.
+    const uint8_t alpha_type = native.extension.empty() ? uint8_t{straight_alpha} : native.extension[alpha_type_offset];
+    const bool in_doubt = !declares_alpha || alpha_type < straight_alpha;
+    if (native.packing.masks[3] != 0 &&
+        (alpha_type == ignorable_alpha ||
+         (in_doubt && alpha_is_blank(type == indexed ? entries : words, native.packing)))) {
+        native.packing.masks[3] = 0;
         image = Image(stored.layout(width, height));
     }
     for (int y = 0; y < height; ++y) {
@@ -137,8 +146,14 @@ Document read_tga(ByteView file, const ReadOptions& options) {
             : indexed_document({palette_colors(entries, native.packing, field(header, 3, 2)), std::move(image)},
                                native.packing.masks[3] != 0, options);
     Part& part = document.parts[0];
-    part.image.premultiplied =
-        part.image.has_alpha && !native.extension.empty() && native.extension[alpha_type_offset] == premultiplied_alpha;
+    part.image.premultiplied = part.image.has_alpha && alpha_type == premultiplied_alpha;
+    part.hints.alpha_is_data = part.image.has_alpha && alpha_type == undefined_alpha;
+    native.origin = {static_cast<int16_t>(field(header, 8, 2)), static_cast<int16_t>(field(header, 10, 2))};
+    if (!native.extension.empty()) {
+        if (field(native.extension, tables_offset) != 0)
+            document.notes.emplace_back("its colour correction table is left out");
+        std::fill_n(&native.extension[tables_offset], 12, 0);
+    }
     part.native = std::move(native);
     return document;
 }
@@ -150,6 +165,8 @@ void write_tga(const Output& output, Sink& file) {
     const Packing& stored = palette ? grey8 : native.packing;
     Bytes header(header_size);
     header[2] = (palette ? indexed : source.layout.colors == 1 ? grey : color) | (native.compressed ? run_length : 0);
+    for (size_t axis = 0; axis < 2; ++axis)
+        set_field(header, 8 + 2 * axis, std::llround(native.origin[axis] * output.zoom()[axis]), 2);
     set_field(header, 12, source.layout.width, 2);
     set_field(header, 14, source.layout.height, 2);
     header[16] = 8 * stored.bytes;

@@ -14,4 +14,17 @@ double grid(const Pair& pair);
 // Between the vectors of two normal maps, in degrees. A component is scale × value + offset.
 double mean_angle(const Pair& pair, float scale, float offset);
 
+struct Worst {
+    double value;
+    Rect place;
+};
+
+// The largest difference in any channel, in steps of 255.
+Worst worst_texel(const Pair& pair);
+
+// The PSNR of the worst tile of 32×32. Those at the right and the bottom overlap their neighbours, so all are full.
+Worst worst_tile(const Pair& pair);
+
+Worst worst_angle(const Pair& pair, float scale, float offset);
+
 }  // namespace texup

@@ -30,17 +30,22 @@ std::string to_json(const Report& report) {
     if (!report.reduce.empty()) json.update({{"reduce", report.reduce}, {"scale", report.scale}});
     json["files"] = json["summary"] = Json::array();
     for (const Result& result : report.results) {
-        Json entry{{"path", result.path}};
-        if (!result.method.empty()) entry["method"] = result.method;
+        Json entry{{"path", as_utf8(result.path)}};
+        if (!result.method.empty()) entry["method"] = as_utf8(result.method);
         entry.update({{"kind", result.kind}, {"width", result.width}, {"height", result.height}});
         add_scores(entry, result.scores);
+        for (const auto& [metric, place] : result.scores.places) entry["places"][name_of(metric)] = {place.x, place.y};
         if (result.seconds) entry["seconds"] = *result.seconds;
         entry.update({{"passed", result.failures.empty()}, {"failures", result.failures}, {"notes", result.notes}});
         json["files"].push_back(entry);
     }
     for (const Summary& summary : summarise(report)) {
-        Json entry{{"kind", summary.kind}, {"files", summary.files}};
-        if (!summary.method.empty()) entry.update({{"method", summary.method}, {"seconds", summary.seconds}});
+        Json entry{{"kind", summary.kind}, {"files", summary.files}, {"exact", summary.exact}};
+        if (!summary.method.empty())
+            entry.update({{"method", summary.method},
+                          {"seconds", summary.seconds},
+                          {"gain", summary.gain ? Json(*summary.gain) : Json()},
+                          {"wins", summary.wins}});
         add_scores(entry, summary.scores);
         json["summary"].push_back(entry);
     }

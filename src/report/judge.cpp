@@ -15,20 +15,12 @@
 namespace texup {
 namespace {
 
-// Upright, and with only the channels that are scored.
-std::vector<Part> read_parts(const Path& path, std::vector<std::string>& notes) {
+std::vector<Part> read_upright_parts(const Path& path) {
     return about(path.string(), [&] {
         Document document = read_document(path);
         turn_upright(document);
-        for (Part& part : document.parts) {
+        for (const Part& part : document.parts) {
             if (const std::string bad = describe_non_finite(part.image); !bad.empty()) fail("{}", bad);
-            Layout layout = part.image;
-            layout.channels = layout.colors + layout.has_alpha;
-            if (layout.channels < part.image.channels) {
-                if (notes.empty()) notes.emplace_back("channels beyond colour and alpha are not scored");
-                part.image = whole_image(with_channels_of(layout, rows_of(part.image)));
-            }
-            part.hints.labels.clear();
         }
         return std::move(document.parts);
     });
@@ -67,6 +59,12 @@ public:
         if (!judging_.pictures) return;
         const bool first_result = !crop;
         if (first_result) crop = worst_crop(errors, side_);
+        // A gate on the worst place is about that place, however little error it adds up to.
+        for (const auto& [metric, place] : result.scores.places) {
+            if (!first_result || !judging_.gates.contains(metric)) continue;
+            crop->x = std::clamp(place.x + (place.width - crop->width) / 2, 0, reference.width - crop->width);
+            crop->y = std::clamp(place.y + (place.height - crop->height) / 2, 0, reference.height - crop->height);
+        }
         const Image heat = heat_map(cropped(errors, *crop));
         result.pictures = {*crop, first_result ? crop_as_png(reference, *crop) : Bytes{}, crop_as_png(test, *crop),
                            crop_as_png(heat, heat.whole())};
@@ -98,9 +96,7 @@ void compare_files(const std::array<Path, 2>& paths, const Judge& judge, Result&
     if (paths[0].empty() || paths[1].empty())
         fail("no such file in the {} folder", paths[0].empty() ? "reference" : "test");
     std::array<std::vector<Part>, 2> parts;
-    std::array<std::vector<std::string>, 2> notes;
-    parallel_for(2, [&](int i) { parts[i] = read_parts(paths[i], notes[i]); });
-    result.notes = notes[notes[0].empty() ? 1 : 0];
+    parallel_for(2, [&](int i) { parts[i] = read_upright_parts(paths[i]); });
     if (parts[0].size() != parts[1].size())
         fail("the reference holds {} pictures and the test {}", parts[0].size(), parts[1].size());
     std::optional<Rect> crop;
@@ -118,6 +114,27 @@ void compare_files(const std::array<Path, 2>& paths, const Judge& judge, Result&
     }
 }
 
+// Joins files that found no partner of their own name, as rock.png and rock.dds. Returns those with several to choose
+// from.
+std::set<std::string> pair_by_stem(std::map<std::string, std::array<Path, 2>>& pairs) {
+    std::map<Path, std::array<std::vector<std::string>, 2>> alone;
+    for (const auto& [name, paths] : pairs) {
+        if (!paths[0].empty() && !paths[1].empty()) continue;
+        Path stem = Path(name).replace_extension();
+        if (format_named_by(stem) && !format_named_by(stem)->is_writable()) stem.replace_extension();  // rock.psd.png
+        alone[stem][paths[0].empty() ? 1 : 0].push_back(name);
+    }
+    std::set<std::string> ambiguous;
+    for (const auto& [stem, names] : alone) {
+        if (names[0].size() == 1 && names[1].size() == 1) {
+            pairs[names[1][0]][0] = pairs.extract(names[0][0]).mapped()[0];
+        } else if (!names[0].empty() && !names[1].empty()) {
+            for (const std::vector<std::string>& side : names) ambiguous.insert(side.begin(), side.end());
+        }
+    }
+    return ambiguous;
+}
+
 // Colour is averaged as far as it shows, as a careful tool would, or black under alpha 0 would darken every rim.
 Image reduced_texture(const Image& image, Filter reduce, Size size, Treatment treatment) {
     if (!image.has_alpha || image.premultiplied || treatment.alpha != AlphaUse::coverage)
@@ -129,7 +146,13 @@ Image reduced_texture(const Image& image, Filter reduce, Size size, Treatment tr
 void evaluate_file(const Path& path, Filter reduce, double scale, const std::vector<Contender>& methods,
                    const Judge& judge, std::span<Result> results) {
     std::vector<std::string> notes;
-    Part part = std::move(read_parts(path, notes)[0]);
+    Part part = std::move(read_upright_parts(path)[0]);
+    if (Layout shown = part.image; shown.channels > shown.colors + shown.has_alpha) {
+        notes.emplace_back("channels beyond colour and alpha are not scored");
+        shown.channels = shown.colors + shown.has_alpha;
+        part.image = whole_image(with_channels_of(shown, rows_of(part.image)));
+    }
+    part.hints.labels.clear();
     const Size size{static_cast<int>(part.image.width / scale), static_cast<int>(part.image.height / scale)};
     if (std::min(size.width, size.height) < 1) fail("too small to reduce; --exclude leaves it out");
     const Size full = Sizing{scale, {}}.of(size);
@@ -169,11 +192,16 @@ Report compare(const Path& reference, const Path& test, const Judging& judging) 
                 pairs[folders ? entry.relative.generic_string() : test.string()][side] = entry.path;
         }
     }
+    const std::set<std::string> ambiguous = pair_by_stem(pairs);
     const Judge judge(judging, pairs.size(), pairs.size());
     Report report{"compare", "", {}};
     for (const auto& pair : pairs) {
         Result& result = report.results.emplace_back(Result{pair.first});
-        or_fail({&result, 1}, [&] { compare_files(pair.second, judge, result); });
+        or_fail({&result, 1}, [&] {
+            if (ambiguous.contains(pair.first))
+                fail("several files have this name but for the extension; --exclude all but one pair");
+            compare_files(pair.second, judge, result);
+        });
         apply_gates(judging.gates, result);
     }
     return report;

@@ -37,6 +37,11 @@ struct Summary {
     size_t files = 0;
     Scores scores;
     double seconds = 0;  // in all
+
+    // The PSNR leaves out each file that some method gives exactly, which would outweigh all the others.
+    size_t exact = 0;              // of this method
+    std::optional<double> gain{};  // the median, in dB, over each file's best filter
+    size_t wins = 0;               // files where no method has a higher PSNR
 };
 
 std::vector<Summary> summarise(const Report& report);

@@ -35,6 +35,8 @@ std::string to_table(const Report& report) {
     }
     if (metrics.empty()) return "";
     const bool by_method = !report.reduce.empty();
+    // A mean of worst places says little.
+    if (by_method && *metrics.begin() < Metric::error) metrics.erase(metrics.lower_bound(Metric::error), metrics.end());
     std::vector<Row> rows{by_method ? Row{"maps", "method", "files"} : Row{"file"}};
     for (const Metric metric : metrics) rows[0].push_back(label_of(metric));
     const auto add = [&](Row row, const Scores& scores) {
@@ -48,10 +50,12 @@ std::string to_table(const Report& report) {
         if (report.results.size() > 1) add({"mean"}, summaries[0].scores);
         return aligned(rows, 1);
     }
-    rows[0].emplace_back("seconds");
+    rows[0].insert(rows[0].end(), {"gain", "wins", "exact", "seconds"});
     for (const Summary& summary : summaries) {
         add({summary.kind, printable(summary.method), std::to_string(summary.files)}, summary.scores);
-        rows.back().push_back(fmt::format("{:.3f}", summary.seconds));
+        rows.back().insert(rows.back().end(),
+                           {summary.gain ? fmt::format("{:+.2f}", *summary.gain) : "-", std::to_string(summary.wins),
+                            std::to_string(summary.exact), fmt::format("{:.3f}", summary.seconds)});
     }
     return aligned(rows, 2);
 }

@@ -47,6 +47,7 @@ public:
         return {
             {static_cast<Verdict>(settings_.kind.value_or(Kind::color)), asked, [this] { return settings_.kind.has_value(); }},
             {data, "the file's channels are swizzled", [this] { return hints_.swizzled; }},
+            {data, "the file names a value for no data", [this] { return hints_.no_data.has_value(); }},
             {normal, "the file holds two channels of normals", [this] { return hints_.rebuilt_z; }},
             {copy, "a colour table (LUT)", [=, this] { return guards && is_color_table(image_); }},
             {copy, "a nine-patch", [=, this] { return guards && stem().ends_with(".9") && has_nine_patch_border(image_); }},
@@ -94,7 +95,7 @@ public:
         // clang-format off
         return {
             {wish.value_or(Edge::mirror), asked, [=] { return wish.has_value(); }},
-            {Edge::mirror, "each cell stands alone", [this] { return settings_.cells.has_value(); }},
+            {Edge::mirror, "each cell stands alone", [this] { return settings_.cells || hints_.cells; }},
             {Edge::mirror, "a UDIM tile", [this] { return !udim_suffix(stem()).empty(); }},
             {axis == Axis::x ? theirs.x : theirs.y, "as for " + hints_.kinship.relatives, [=] { return shared.has_value(); }},
             {Edge::wrap, "the borders match", [=, this] { return tiles_along(image_, axis, first_channel, channels); }},

@@ -23,9 +23,11 @@ struct Hints {
     std::optional<bool> srgb;  // if the file says
     bool swizzled = false;     // colour and alpha hold something else, as in DXT5nm or YCoCg
     bool alpha_is_data = false;
-    bool rebuilt_z = false;   // the file has two channels of a normal, and blue is computed
-    bool lossy = false;       // compression has added noise
-    Compression compression;  // as far as a model can be told
+    bool rebuilt_z = false;        // the file has two channels of a normal, and blue is computed
+    bool lossy = false;            // compression has added noise
+    Compression compression;       // as far as a model can be told
+    std::optional<Size> cells;     // that are separate pictures
+    std::optional<float> no_data;  // as a loaded value
     Kinship kinship;
     std::vector<int> labels;  // channels of identifiers, which must never be mixed
 };

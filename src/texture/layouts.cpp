@@ -69,7 +69,7 @@ bool is_split_over_bytes(const Image& image) {
         for_sampled_pairs(image, 1, [&, high = high, low = low](const uint8_t* a, const uint8_t* b) {
             if (std::abs(b[low] - a[low]) <= 160) return;
             ++wraps;
-            carries += static_cast<uint8_t>(b[high] - a[high]) == (b[low] < a[low] ? 1 : 255);
+            carries += b[high] - a[high] == (b[low] < a[low] ? 1 : -1);
         });
         if (wraps >= 8 && carries * 10 >= wraps * 7) return true;
     }
@@ -95,8 +95,9 @@ bool is_swatches(const Image& image) {
             ++count;
         }
     }
-    constexpr double visible = 6.0 / 255;
-    return near > 0.7 * far && near > visible * count;
+    // At 32×32, a photograph of gravel is as unrelated, but its colours lie closer together.
+    const double least_step = (texels <= 16 * 16 ? 6.0 : 40.0) / 255;
+    return near > 0.7 * far && near > least_step * count;
 }
 
 bool is_mostly_flat(const Image& image) {

@@ -43,6 +43,7 @@ bool is_blend(const Rgba8& from, const Rgba8& middle, const Rgba8& to) {
 struct Census {
     std::unordered_map<uint32_t, size_t> uses;
     size_t pairs = 0, changes = 0, faint_changes = 0;  // between neighbours, of which one shows
+    size_t shown = 0, faint = 0;
     size_t slopes = 0;  // texels that lie between their two neighbours in a row, flat or not
     size_t blends = 0;  // of one or two texels, between two flat runs
 
@@ -55,6 +56,8 @@ struct Census {
     void count_row(const std::vector<Rgba8>& row, const std::vector<Rgba8>& above) {
         for (size_t x = 0; x < row.size(); ++x) {
             if (x == 0 || row[x] != row[x - 1]) ++uses[std::bit_cast<uint32_t>(row[x])];
+            shown += row[x][3] > 0;
+            faint += row[x][3] > 0 && row[x][3] < 64;
             if (x > 0) count_pair(row[x], row[x - 1]);
             if (!above.empty()) count_pair(row[x], above[x]);
             if (x >= 2 && row[x - 2] != row[x - 1] && row[x - 1] != row[x])
@@ -96,6 +99,8 @@ FlatColors find_flat_colors(const Image& image) {
         return static_cast<double>(count) / static_cast<double>(census.changes);
     };
     if (census.changes == 0 || of_changes(census.faint_changes) > 0.5) return FlatColors::no;
+    // A sprite is solid where it shows. One that is mostly faint is a decal.
+    if (census.faint * 2 > census.shown) return FlatColors::no;
     // By the shorter side, because a strip of animation frames is a sprite too. Shading in so few texels looks like
     // antialiasing, so more of it is allowed.
     const int side = std::min(image.width, image.height);

@@ -38,9 +38,13 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
     for (int c = 0; c < image.channels; ++c) {
         ChannelFacts channel = facts.channels[c];
         const bool is_data = c >= image.colors || treatment.kind == Kind::data;
+        const bool stated = hints.no_data && c < image.colors;
+        if (stated && channel.no_data)
+            channel.range.include(channel.no_data == hints.no_data ? channel.range.low : *channel.no_data);
+        if (stated) channel.no_data = hints.no_data;
         // Under coverage, a faint alpha beside 0 is no hole.
-        const bool has_holes =
-            channel.no_data && is_data && image.depth != Depth::u8 && !(image.has_alpha && c == image.alpha());
+        const bool has_holes = stated || (channel.no_data && is_data && image.depth != Depth::u8 &&
+                                          !(image.has_alpha && c == image.alpha()));
         if (channel.no_data && !has_holes) channel.range.include(*channel.no_data);
         treatment.ranges.push_back(range_to_keep(channel, is_data, treatment.hdr && c < image.colors));
         if (has_holes) {
@@ -104,18 +108,19 @@ Kind find_kind(const Image& image, const Hints& hints) {
 }
 
 Treatment choose_treatment(const Image& image, const Hints& hints, const Settings& settings, Size size) {
-    if (settings.cells) check_cells(image.size(), *settings.cells, size);
+    const std::optional<Size> cells = settings.cells ? settings.cells : hints.cells;
+    if (cells) check_cells(image.size(), *cells, size);
     const Facts facts = gather_facts(image, hints);
     const NormalStatistics normals = normal_statistics(image);
     const Judgement judgement = judge(image, hints, settings, facts, normals);
     const bool copies = judgement.verdict == Verdict::copy && !settings.keeps_size;
     Treatment treatment;
     treatment.size = copies ? image.size() : size;
-    treatment.cells = settings.cells;
+    treatment.cells = cells;
     treatment.kind = judgement.kind();
     treatment.edges = judgement.edges;
     treatment.alpha_edges = judgement.alpha_edges;
-    if (!settings.edge_x && !settings.edge_y && !settings.cells) treatment.borders = hints.kinship.borders;
+    if (!settings.edge_x && !settings.edge_y && !cells) treatment.borders = hints.kinship.borders;
     treatment.alpha = judgement.alpha;
     treatment.key = settings.key;
     treatment.labels = hints.labels;

@@ -36,12 +36,21 @@ void rebuild_z(Image& image) {
 }
 
 // The decoded layout has channels that the format may not really hold.
-void settle_channels(Document& document, const DdsFormat& format, const std::string& name) {
+void settle_channels(Document& document, const DdsHeader& header, const std::string& name) {
+    const DdsFormat& format = header.format;
     const auto all_parts = [&](auto test) {
         return std::ranges::all_of(document.parts, [&](const Part& part) { return test(part.image); });
     };
-    if (format.codec == DdsCodec::bc1 &&
-        all_parts([](const Image& image) { return channel_ranges(image)[3].low == 1; })) {
+    const auto is_even = [](const Image& image, float least) {
+        const Range alpha = channel_ranges(image)[3];
+        return alpha.low == alpha.high && alpha.low >= least;
+    };
+    // A palette's fourth bytes are often unused, and left at 0.
+    const bool unused =
+        format.codec == DdsCodec::palette && format.packing.bytes == 1 &&
+        all_parts([&](const Image& image) { return is_even(image, 1) || channel_ranges(image)[3].high == 0; });
+    if (unused || (header.opaque && document.parts[0].image.channels == 4) ||
+        (format.codec == DdsCodec::bc1 && all_parts([&](const Image& image) { return is_even(image, 1); }))) {
         for (Part& part : document.parts) part.image = rgb_of(part.image);
     }
     if (format.stored_colors() == 2 && all_parts([&](const Image& image) { return holds_normals(image, name); })) {
@@ -128,7 +137,9 @@ Document read_dds(ByteView file, const ReadOptions& options) {
         }
         part.native = std::move(native);
     }
-    settle_channels(document, header.format, options.name);
+    if (!header.format.is_writable())
+        document.notes.push_back(fmt::format("its {} texels become direct colour", header.format.name));
+    settle_channels(document, header, options.name);
     return document;
 }
 
@@ -140,7 +151,7 @@ Capacity dds_capacity(const Document& source, const WriteOptions& options) {
             .most_colors = dds.stored_colors(),
             .alpha = layout.has_alpha ? Capacity::Alpha::straight : Capacity::Alpha::none,
             .soft_alpha = dds.codec != DdsCodec::bc1,
-            .negative = dds.codec != DdsCodec::bc6h || dds.is_signed,
+            .negative = dds.codec == DdsCodec::plain || dds.is_signed,
             .parts = std::any_cast<DdsNative>(&source.parts[0].native) != nullptr,
             .block = dds.has_blocks() ? 4 : 1,
             .variant = dds.name};

@@ -8,7 +8,8 @@ namespace texup {
 size_t DdsFormat::row_bytes(int width) const {
     const size_t texels = width;
     if (has_blocks()) return (texels + 3) / 4 * (codec == DdsCodec::bc1 || codec == DdsCodec::bc4 ? 8 : 16);
-    return texels * (codec == DdsCodec::packed ? packing.bytes : channels * bytes_per_value(depth));
+    if (codec == DdsCodec::pairs) return (texels + 1) / 2 * 4;
+    return texels * (codec == DdsCodec::plain ? channels * bytes_per_value(depth) : packing.bytes);
 }
 
 Layout DdsFormat::layout(int width, int height) const {
@@ -17,8 +18,11 @@ Layout DdsFormat::layout(int width, int height) const {
         case DdsCodec::plain:
             return {width, height, channels == 2 ? 3 : channels, depth, channels == 1 ? 1 : 3, channels == 4};
         case DdsCodec::bc4: return {width, height, 1};
+        case DdsCodec::pairs:
         case DdsCodec::bc5: return {width, height, 3};
         case DdsCodec::bc6h: return {width, height, 3, Depth::f16};
+        case DdsCodec::r11g11b10:
+        case DdsCodec::rgb9e5: return {width, height, 3, Depth::f32};
         default: return {width, height, 4, Depth::u8, 3, true};
     }
 }
@@ -39,6 +43,9 @@ const std::vector<DdsFormat>& dds_formats() {
     const auto values = [](const char* name, int channels, Depth depth, uint32_t dxgi, uint32_t d3d_format) {
         return DdsFormat{name, plain, dxgi, 0, 0, {d3d_format}, false, {}, channels, depth};
     };
+    const auto paired = [](const char* name, const char* order, uint32_t dxgi, std::string_view code) {
+        return DdsFormat{name, pairs, dxgi, 0, 0, {four_cc(code)}, false, {}, 0, Depth::u8, order};
+    };
     static const std::vector<DdsFormat> formats{
         {"bc1", bc1, 71, 72, 70, {four_cc("DXT1")}},
         {"bc2", bc2, 74, 75, 73, {four_cc("DXT3"), four_cc("DXT2")}},
@@ -47,9 +54,9 @@ const std::vector<DdsFormat>& dds_formats() {
         {"bc4s", bc4, 81, 0, 0, {four_cc("BC4S")}, true},
         {"bc5", bc5, 83, 0, 82, {four_cc("ATI2"), four_cc("BC5U")}},
         {"bc5s", bc5, 84, 0, 0, {four_cc("BC5S")}, true},
-        {"bc6h", bc6h, 95, 0, 94},
+        {"bc6h", bc6h, 95, 0, 94, {four_cc("BC6H")}},
         {"bc6hs", bc6h, 96, 0, 0, {}, true},
-        {"bc7", bc7, 98, 99, 97},
+        {"bc7", bc7, 98, 99, 97, {four_cc("BC7L"), four_cc({"BC7", 4})}},
         bits("rgba8", {4, {0xff, 0xff00, 0xff0000, 0xff000000}}, 28, 29, 27),
         bits("rgba8s", {4, {0xff, 0xff00, 0xff0000, 0xff000000}, 0x80808080}, 31),
         bits("bgra8", bgra8, 87, 91, 90),
@@ -64,10 +71,19 @@ const std::vector<DdsFormat>& dds_formats() {
         bits("b5g5r5a1", bgra5551, 86),
         bits("bgra4", {2, {0xf00, 0xf0, 0xf, 0xf000}}, 115),
         bits("rgb10a2", {4, {0x3ff, 0xffc00, 0x3ff00000, 0xc0000000}}, 24, 0, 23),
+        bits("r8s", {1, {0xff}, 0x80}, 63),
+        bits("r16s", {2, {0xffff}, 0x8000}, 58),
         bits("r16", {2, {0xffff}}, 56),
         bits("rg16", {4, {0xffff, 0xffff0000}}, 35),
         bits("rg16s", {4, {0xffff, 0xffff0000}, 0x80008000}, 37),
         values("rgba16", 4, Depth::u16, 11, 36),
+        {"rgba16s", plain, 13, 0, 0, {110}, true, {}, 4, Depth::u16},
+        {"r11g11b10f", r11g11b10, 26, 0, 0, {}, false, {4}},
+        {"rgb9e5", rgb9e5, 67, 0, 0, {}, false, {4}},
+        paired("yuy2", "YUYV", 107, "YUY2"),
+        paired("uyvy", "UYVY", 0, "UYVY"),
+        paired("rgbg", "RGBG", 68, "RGBG"),
+        paired("grgb", "GRGB", 69, "GRGB"),
         values("r16f", 1, Depth::f16, 54, 111),
         values("rg16f", 2, Depth::f16, 34, 112),
         values("rgba16f", 4, Depth::f16, 10, 113),
@@ -89,6 +105,7 @@ DdsChoice parse_dds_choice(std::string name) {
     name = name == "dxt1" ? "bc1" : name == "dxt3" ? "bc2" : name == "dxt5" ? "bc3" : name;
     std::string known;
     for (const DdsFormat& format : dds_formats()) {
+        if (!format.is_writable()) continue;
         if (format.name == name && srgb.value_or(false) && format.dxgi_srgb == 0)
             fail<UsageError>("DDS has no sRGB form of {}", name);
         if (format.name == name) return {format, srgb};
@@ -102,7 +119,7 @@ DdsFormat output_dds_format(const Document& source, const WriteOptions& options)
     const Image& image = source.parts[0].image;
     const Depth depth = options.depth.value_or(image.depth);
     const auto* native = std::any_cast<DdsNative>(&source.parts[0].native);
-    if (native && depth == image.depth) return native->format;
+    if (native && native->format.is_writable() && depth == image.depth) return native->format;
     constexpr std::array grey{"r8", "r16", "r16f", "r32f"}, color{"bgra8", "rgba16", "rgba16f", "rgba32f"};
     if (depth == Depth::u8 && image.colors == 3 && !image.has_alpha) return parse_dds_choice("bgrx8").format;
     return parse_dds_choice((image.channels == 1 ? grey : color)[static_cast<size_t>(depth)]).format;

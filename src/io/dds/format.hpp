@@ -5,8 +5,9 @@
 
 namespace texup {
 
-// `packed` texels are bit fields; `plain` ones are whole 16- or 32-bit values in channel order.
-enum class DdsCodec { packed, plain, bc1, bc2, bc3, bc4, bc5, bc6h, bc7 };
+// `packed` texels are bit fields; `plain` ones are whole 16- or 32-bit values in channel order. `pairs` share
+// their colour between two texels.
+enum class DdsCodec { packed, plain, palette, pairs, r11g11b10, rgb9e5, bc1, bc2, bc3, bc4, bc5, bc6h, bc7 };
 
 struct DdsFormat {
     std::string name;
@@ -17,6 +18,11 @@ struct DdsFormat {
     Packing packing{};
     int channels = 0;  // of `plain` texels
     Depth depth = Depth::u8;
+    std::string_view order{};  // of a pair's four bytes: Y or G is each texel's own
+    Bytes palette{};           // 256 times RGBA
+
+    // The rest become a layout that holds any colour.
+    bool is_writable() const { return codec != DdsCodec::palette && codec != DdsCodec::pairs; }
 
     bool has_blocks() const { return codec >= DdsCodec::bc1; }
 

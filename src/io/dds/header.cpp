@@ -16,33 +16,71 @@ constexpr size_t dxgi = 128, dimension = 132, misc = 136, layers = 140, alpha_mo
 
 constexpr size_t legacy_size = 128, dx10_size = 148;
 constexpr uint32_t dx10 = four_cc("DX10");
-enum Flags : uint32_t { required = 0x1007, has_pitch = 0x8, has_levels = 0x20000, has_size = 0x80000 };
+enum Flags : uint32_t {
+    required = 0x1007,
+    has_pitch = 0x8,
+    has_levels = 0x20000,
+    has_size = 0x80000,
+    has_depth = 0x800000
+};
 enum FormatFlags : uint32_t {
     alpha_pixels = 0x1,
     alpha_only = 0x2,
     coded = 0x4,
+    paletted = 0x20,
     rgb = 0x40,
     premultiplied_pixels = 0x8000,
     luminance = 0x20000,
+    bump_luminance = 0x40000,
     signed_bump = 0x80000,
     nvidia_srgb = 0x40000000,
     nvidia_normal = 0x80000000
 };
 enum Caps : uint32_t { complex = 0x8, texture = 0x1000, mipmap = 0x400000 };
 enum Caps2 : uint32_t { cube = 0x200, whole_cube = 0xfe00, volume = 0x200000 };
-enum Dx10 : uint32_t { texture_2d = 3, texture_3d = 4, misc_cube = 4, alpha_premultiplied = 2, alpha_custom = 4 };
+enum Dx10 : uint32_t {
+    texture_2d = 3,
+    texture_3d = 4,
+    misc_cube = 4,
+    alpha_premultiplied = 2,
+    alpha_opaque = 3,
+    alpha_custom = 4
+};
 
 DdsFormat masked_format(ByteView file, uint32_t flags) {
-    if ((flags & (rgb | luminance | alpha_only | signed_bump)) == 0)
-        fail("DDS with a palette or YUV texels is not supported");
+    const bool has_colors = (flags & (rgb | luminance | signed_bump | bump_luminance)) != 0;
+    if (!has_colors && (flags & alpha_only) == 0) fail("DDS with YUV masks, or with depth values, is not supported");
     Packing packing{claimed_side(field(file, at::bits) / 8)};
     for (size_t i = 0; i < 4; ++i) {
-        const bool present = i < 3 ? (flags & (rgb | luminance | signed_bump)) != 0
-                                   : (flags & (alpha_pixels | alpha_only | signed_bump)) != 0;
+        const bool present = i < 3 ? has_colors : (flags & (alpha_pixels | alpha_only | signed_bump)) != 0;
         packing.masks[i] = present ? field(file, at::masks + 4 * i) : 0;
-        if (flags & signed_bump) packing.signs |= std::bit_floor(packing.masks[i]);
+        const bool is_signed =
+            flags & bump_luminance ? i < 2 : (flags & signed_bump) != 0 && (i < 3 || (flags & alpha_pixels) == 0);
+        if (is_signed) packing.signs |= std::bit_floor(packing.masks[i]);
     }
+    if (packing == Packing{4, {0xffffffff}}) return parse_dds_choice("r32f").format;
+    if (packing == Packing{1, grey_alpha8.masks}) packing.bytes = 2;  // as some writers count it
+    // D3DX stated these with red and blue exchanged, and DirectXTex reads every such file that way.
+    if (packing.masks[1] == 0xffc00 && packing.masks[3] == 0xc0000000) std::swap(packing.masks[0], packing.masks[2]);
+    if (packing == parse_dds_choice("rg8").format.packing) return parse_dds_choice("rg8").format;
     return {"uncompressed", DdsCodec::packed, 0, 0, 0, {}, packing.signs != 0, packing};
+}
+
+// An index, and perhaps alpha after it. The colours follow the header.
+DdsFormat paletted_format(ByteView file) {
+    const uint32_t bits = field(file, at::bits);
+    if (bits != 8 && bits != 16) fail("DDS with a palette and {} bits to a texel is not supported", bits);
+    DdsFormat format{"palette", DdsCodec::palette};
+    format.packing.bytes = static_cast<int>(bits / 8);
+    append(format.palette, slice(file, legacy_size, 1024));
+    return format;
+}
+
+// Whether DirectXTex reads the format from a header without the DX10 part, and as it is meant.
+bool has_legacy_form(const DdsFormat& format, bool premultiplied) {
+    if (premultiplied) return format.codec == DdsCodec::bc2 || format.codec == DdsCodec::bc3;
+    if (format.name == "rg8" || format.name == "rgb10a2" || format.name == "r8s" || format.name == "r16s") return false;
+    return format.codec == DdsCodec::packed || (!format.four_ccs.empty() && format.codec < DdsCodec::bc6h);
 }
 
 void parse_legacy(ByteView file, DdsHeader& header) {
@@ -54,7 +92,8 @@ void parse_legacy(ByteView file, DdsHeader& header) {
     if (flags & nvidia_srgb) header.hints.srgb = true;
     header.premultiplied = (flags & premultiplied_pixels) != 0;
     if ((flags & coded) == 0) {
-        header.format = masked_format(file, flags);
+        header.format = flags & paletted ? paletted_format(file) : masked_format(file, flags);
+        header.size += header.format.palette.size();
         return;
     }
     const auto found = std::ranges::find_if(
@@ -80,6 +119,7 @@ void parse_dx10(ByteView file, DdsHeader& header) {
     header.surfaces = std::max(field(file, at::layers), 1U);
     header.premultiplied = alpha_mode == alpha_premultiplied;
     header.hints.alpha_is_data = alpha_mode == alpha_custom;
+    header.opaque = alpha_mode == alpha_opaque;
     if (dxgi == found->dxgi_srgb) header.hints.srgb = true;
 }
 
@@ -110,11 +150,10 @@ void set_legacy_format(Bytes& bytes, const DdsHeader& header) {
 void set_format(Bytes& bytes, const DdsHeader& header) {
     const DdsFormat& format = header.format;
     const bool srgb = header.hints.srgb.value_or(false) && format.dxgi_srgb != 0;
-    const bool has_legacy_form = header.premultiplied ? format.codec == DdsCodec::bc2 || format.codec == DdsCodec::bc3
-                                                      : format.codec == DdsCodec::packed || !format.four_ccs.empty();
     const size_t layers = header.surfaces / (header.cubes ? 6 : 1);
     if (format.dxgi == 0 && layers > 1) fail("a DDS array cannot be {}", format.name);
-    const bool extended = format.dxgi != 0 && (bytes.size() == dx10_size || srgb || layers > 1 || !has_legacy_form);
+    const bool extended = format.dxgi != 0 && (bytes.size() == dx10_size || srgb || layers > 1 ||
+                                               !has_legacy_form(format, header.premultiplied));
     const uint32_t swizzle_mark = header.hints.swizzled ? field(bytes, at::format_flags) & nvidia_normal : 0;
     bytes.resize(extended ? dx10_size : legacy_size);
     std::fill(&bytes[at::format_flags], &bytes[at::caps], 0);
@@ -160,12 +199,17 @@ Bytes make_dds_header(const DdsHeader& header, ByteView original) {
     Bytes bytes(original.begin(), original.end());
     bytes.resize(std::max(bytes.size(), legacy_size));
     const std::optional<DdsHeader> before = original.empty() ? std::nullopt : std::optional(parse_dds_header(original));
+    if (before && !before->format.is_writable()) bytes.resize(legacy_size);
     if (!before || before->format.name != header.format.name || before->hints.srgb != header.hints.srgb ||
-        before->premultiplied != header.premultiplied) {
+        before->premultiplied != header.premultiplied || (bytes.size() == legacy_size && header.format.name == "rg8")) {
         set_format(bytes, header);
     }
+    // Loaders refuse a texture of one dimension that has several rows, and a pixel format of another size.
+    if (bytes.size() == dx10_size) set_field(bytes, at::dimension, texture_2d);
+    if (bytes.size() == dx10_size) set_field(bytes, at::layers, header.surfaces / (header.cubes ? 6 : 1));
+    set_field(bytes, at::format_size, 32);
     const bool blocks = header.format.has_blocks(), mips = header.levels > 1;
-    const uint32_t kept_flags = field(bytes, at::flags) & ~(has_pitch | has_size);
+    const uint32_t kept_flags = field(bytes, at::flags) & ~(has_pitch | has_size | has_depth);
     set_field(bytes, 0, four_cc("DDS "));
     set_field(bytes, at::size, legacy_size - 4);
     set_field(bytes, at::flags,
@@ -173,7 +217,8 @@ Bytes make_dds_header(const DdsHeader& header, ByteView original) {
     set_field(bytes, at::height, header.height);
     set_field(bytes, at::width, header.width);
     set_field(bytes, at::pitch, header.format.level_bytes(header.width, blocks ? header.height : 1));
-    if (mips || !before) set_field(bytes, at::levels, header.levels);
+    if (mips || !before || before->levels > 1) set_field(bytes, at::levels, header.levels);
+    set_field(bytes, at::caps2, field(bytes, at::caps2) & ~volume);
     set_field(bytes, at::caps, field(bytes, at::caps) | texture | (mips ? complex | mipmap : 0));
     return bytes;
 }

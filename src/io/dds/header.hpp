@@ -10,6 +10,7 @@ struct DdsHeader {
     int levels = 1;
     size_t surfaces = 1;  // layers, times six for cubes
     bool cubes = false, premultiplied = false;
+    bool opaque = false;  // whatever its alpha holds
     Hints hints{};
     size_t size = 0;  // in bytes, with the signature
 };

@@ -9,6 +9,7 @@
 #include "io/dds/bc6h.hpp"
 #include "io/dds/bc7.hpp"
 #include "io/dds/header.hpp"
+#include "io/dds/rare.hpp"
 #include "io/oiio.hpp"
 
 namespace texup {
@@ -85,6 +86,11 @@ void copy_values(const uint8_t* from, size_t from_step, uint8_t* to, size_t to_s
         std::memcpy(to + i * to_step, from + i * from_step, std::min(from_step, to_step));
 }
 
+// Signed 16-bit values are held with an offset, so that zero is mid-grey.
+void flip_signs(const DdsFormat& format, Image& image) {
+    for (size_t i = 1; format.is_signed && i < image.bytes.size(); i += 2) image.bytes[i] ^= 0x80;
+}
+
 Bytes encode_plain(const DdsFormat& format, const Image& image) {
     Image stored(Layout{image.width, image.height, format.channels, image.depth});
     for (int y = 0; y < image.height; ++y) {
@@ -94,6 +100,7 @@ Bytes encode_plain(const DdsFormat& format, const Image& image) {
         row.resize(format.channels, opaque);
         store(row, stored, 0, y);
     }
+    flip_signs(format, stored);
     return {stored.bytes.begin(), stored.bytes.end()};
 }
 
@@ -135,19 +142,28 @@ void decode_surface(const DdsFormat& format, ByteView data, Image& image) {
     if (format.has_blocks()) return decode_blocks(format, data, image);
     for (int y = 0; y < image.height; ++y) {
         const ByteView row = data.subspan(y * format.row_bytes(image.width), format.row_bytes(image.width));
-        format.codec == DdsCodec::packed
-            ? unpack_row(format.packing, row, image, y)
-            : copy_values(row.data(), format.row_bytes(1), image.row(y), image.texel_bytes(), image.width);
+        if (format.codec == DdsCodec::packed) {
+            unpack_row(format.packing, row, image, y);
+        } else if (format.codec == DdsCodec::plain) {
+            copy_values(row.data(), format.row_bytes(1), image.row(y), image.texel_bytes(), image.width);
+        } else {
+            decode_rare_row(format, row, image, y);
+        }
     }
+    if (format.codec == DdsCodec::plain) flip_signs(format, image);
 }
 
 Bytes encode_surface(const DdsFormat& format, const Image& image) {
     if (format.codec == DdsCodec::plain) return encode_plain(format, image);
     Bytes data(format.level_bytes(image.width, image.height));
+    Packing packing = format.packing;
+    if (packing.masks[0] == 0 && !image.has_alpha)
+        std::swap(packing.masks[0], packing.masks[3]);  // grey, as alpha alone
     const size_t row_size = format.row_bytes(image.width);
     parallel_for(static_cast<int>(data.size() / row_size), [&](int row) {
         uint8_t* stored = &data[row * row_size];
-        if (!format.has_blocks()) return pack_row(format.packing, image, row, stored);
+        if (format.codec == DdsCodec::packed) return pack_row(packing, image, row, stored);
+        if (!format.has_blocks()) return encode_rare_row(format, image, row, stored);
         for (int x = 0; x < image.width; x += 4) encode_block(format, image, x, 4 * row, stored + format.row_bytes(x));
     });
     return data;

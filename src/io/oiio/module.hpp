@@ -6,10 +6,19 @@
 
 namespace texup {
 
+// A field of a GeoTIFF.
+struct GeoTag {
+    uint32_t tag, count;
+    int type;  // libtiff's
+    Bytes values;
+};
+
 struct OiioNative {
     OIIO::ImageSpec spec;
-    std::vector<int> order;  // channel i of the image is channel order[i] of the file
-    Bytes exact{};           // the top level as it is stored, if it has values that a float cannot hold
+    std::vector<int> order;      // channel i of the image is channel order[i] of the file
+    Bytes exact{};               // the top level as it is stored, if it has values that a float cannot hold
+    std::string header_lines{};  // of a Radiance file
+    std::vector<GeoTag> geo_tags{};
 };
 
 Document read_with_oiio(ByteView file, const ReadOptions& options);
@@ -34,6 +43,19 @@ std::string first_line(const std::string& message);
 
 // OpenImageIO neither gives a TIFF's palette, nor writes one, nor notices all damage. These use libtiff.
 size_t count_whole_tiff_directories(ByteView file);
+
+struct TiffPage {
+    bool white_is_zero = false;
+    std::vector<GeoTag> geo_tags;
+    std::optional<double> no_data;
+};
+
+// Fails for a colour space that cannot be read.
+TiffPage read_tiff_page(ByteView file, int page);
+
+// Adds the source's to a finished file, moved to match its size.
+void write_geo_tags(const Output& output, const Path& file);
+
 std::optional<Palette> read_tiff_palette(ByteView file, int page, const Image& colors);
 void write_indexed_tiff(const Output& output, Sink& file);
 

@@ -2,6 +2,7 @@
 
 #include "base/names.hpp"
 #include "io/bytes.hpp"
+#include "io/headers.hpp"
 #include "io/oiio/module.hpp"
 #include "io/palette.hpp"
 
@@ -65,6 +66,53 @@ Depth depth_of(const ImageSpec& spec) {
     return Depth::f32;
 }
 
+// By its name, or because the header lists its layer.
+bool is_cryptomatte(const ImageSpec& spec, const std::string& channel) {
+    return lower_case(channel).find("crypto") != std::string::npos ||
+           std::ranges::any_of(spec.extra_attribs, [&](const OIIO::ParamValue& entry) {
+               const std::string& key = entry.name().string();
+               const std::string layer =
+                   key.starts_with("cryptomatte/") && key.ends_with("/name") ? entry.get_string() : "";
+               return !layer.empty() && channel.starts_with(layer) &&
+                      channel.find_first_of("0123456789", layer.size()) == layer.size();
+           });
+}
+
+template <class Change>
+void change_colors(Image& image, Change change) {
+    for (int y = 0; y < image.height; ++y) {
+        Planes row = load(image, {0, y, image.width, 1});
+        for (int c = 0; c < image.colors; ++c) {
+            for (float& value : row[c].values()) value = change(value, c);
+        }
+        store(row, image, 0, y);
+    }
+}
+
+void apply_page(TiffPage page, Part& part, Document& document) {
+    auto& native = std::any_cast<OiioNative&>(part.native);
+    // OpenImageIO turns only 8-bit values round.
+    if (page.white_is_zero && part.image.depth != Depth::u8) {
+        native.exact.clear();
+        for (Image& mip : part.mips) change_colors(mip, [](float value, int) { return 1 - value; });
+        change_colors(part.image, [](float value, int) { return 1 - value; });
+    }
+    if (page.no_data && std::isfinite(*page.no_data)) {
+        // By way of the file's own type, as the texels came.
+        const OIIO::TypeDesc type = native.spec.format;
+        const double top =
+            type.is_floating_point() ? 1 : std::ldexp(1.0, static_cast<int>(8 * type.size()) - type.is_signed()) - 1;
+        const float near = static_cast<float>(*page.no_data / top);
+        std::array<uint8_t, 8> stored{};
+        Image texel(Layout{1, 1, 1, part.image.depth});
+        OIIO::convert_pixel_values(OIIO::TypeFloat, &near, type, stored.data());
+        OIIO::convert_pixel_values(type, stored.data(), type_of(texel.depth), texel.row(0));
+        part.hints.no_data = load(texel, texel.whole())[0][0];
+    }
+    if (!page.geo_tags.empty()) document.own_tags = {"GeoTIFF tags"};
+    native.geo_tags = std::move(page.geo_tags);
+}
+
 class Reader {
 public:
     Reader(ByteView file, const ReadOptions& options)
@@ -112,9 +160,13 @@ public:
         }
         for (int c = 0; c < spec.nchannels && is_exr(format_); ++c) {
             const int stored = native.order[c];
-            const bool cryptomatte = lower_case(spec.channelnames[stored]).find("crypto") != std::string::npos;
-            if (cryptomatte || spec.channelformat(stored) == OIIO::TypeUInt32) part.hints.labels.push_back(c);
+            if (is_cryptomatte(spec, spec.channelnames[stored]) || spec.channelformat(stored) == OIIO::TypeUInt32)
+                part.hints.labels.push_back(c);
         }
+        // Its six faces lie one below another, and each repeats its neighbours' edges.
+        if (is_exr(format_) && spec.get_string_attribute("textureformat") == "CubeFace Environment" &&
+            spec.height == 6 * spec.width)
+            part.hints.cells = Size{spec.width, spec.width};
         part.hints.alpha_is_data = layout.has_alpha && is_tiff(format_) && spec.alpha_channel < 0;
         part.hints.lossy = spec.get_string_attribute("compression") == "jpeg";
         part.native = std::move(native);
@@ -145,32 +197,6 @@ private:
     std::unique_ptr<OIIO::ImageInput> input_;
 };
 
-void check_psd_mode(ByteView file) {
-    const uint8_t mode = slice(file, 25, 1)[0];
-    if (mode == 9 || mode == 8 || mode == 7)
-        fail("{} PSD is not supported", mode == 9 ? "Lab" : mode == 8 ? "duotone" : "multichannel");
-}
-
-// Radiance's first run-length code, which OpenImageIO lacks: a texel (1, 1, 1, n) repeats the one before it. Empty for
-// a file that does not use it.
-Bytes without_old_runs(ByteView file) {
-    const std::string_view text = text_of(file);
-    const size_t start = text.find('\n', text.find("\n\n") + 2) + 1;
-    if (text.substr(start).starts_with("\2\2") || text.find("\1\1\1", start) == std::string_view::npos) return {};
-    constexpr size_t most_bytes = size_t{128} << 20;
-    Bytes flat(file.data(), file.data() + start);
-    for (size_t at = start, unit = 1; at + 4 <= file.size(); at += 4) {
-        const bool is_run = at > start && text.substr(at, 3) == "\1\1\1";
-        const size_t size = is_run ? 4 * unit * file[at + 3] : 0;
-        if (unit > 65536 || flat.size() + size > most_bytes)
-            fail("HDR of over 32 million texels with old-style runs is not supported");
-        for (size_t i = 0; i < size; ++i) flat.push_back(flat[flat.size() - 4]);
-        if (!is_run) append(flat, file.subspan(at, 4));
-        unit = is_run ? unit * 256 : 1;
-    }
-    return flat;
-}
-
 void read_tags(const ImageSpec& spec, Document& document) {
     if (const OIIO::ParamValue* icc = spec.find_attribute("ICCProfile")) {
         append(document.icc, {static_cast<const uint8_t*>(icc->data()), static_cast<size_t>(icc->datasize())});
@@ -189,7 +215,10 @@ void read_tags(const ImageSpec& spec, Document& document) {
 
 Document read_with_oiio(ByteView file, const ReadOptions& options) {
     const Format format = options.format;
-    if (format->plugin == "psd") check_psd_mode(file);
+    if (format->plugin == "psd") check_psd(file);
+    if (is_tiff(format)) read_tiff_page(file, 0);
+    const std::optional<RadianceHeader> radiance =
+        format->plugin == "hdr" ? std::optional<RadianceHeader>(file) : std::nullopt;
     const Bytes flattened = format->plugin == "hdr" ? without_old_runs(file) : Bytes{};
     Reader reader(flattened.empty() ? file : flattened, options);
     Document document;
@@ -197,6 +226,7 @@ Document read_with_oiio(ByteView file, const ReadOptions& options) {
     const bool has_parts = is_tiff(format) || is_exr(format);
     for (int index = 0; index == 0 || (has_parts && reader.has(index, 0)); ++index) {
         Part& part = document.parts.emplace_back(reader.read_part(index));
+        if (is_tiff(format)) apply_page(read_tiff_page(file, index), part, document);
         if (std::optional<Palette> palette =
                 is_tiff(format) ? read_tiff_palette(file, index, part.image) : std::nullopt) {
             // OpenImageIO's colours are a step low where a writer only shifted them to 16 bits.
@@ -208,6 +238,12 @@ Document read_with_oiio(ByteView file, const ReadOptions& options) {
     if (is_tiff(format) && document.parts.size() + document.parts[0].mips.size() < count_whole_tiff_directories(file))
         fail("damaged or unsupported TIFF: a page cannot be read");
     read_tags(std::any_cast<const OiioNative&>(document.parts[0].native).spec, document);
+    if (format->plugin == "psd") add_saved_channel(file, document);
+    if (radiance) {
+        change_colors(document.parts[0].image, [&](float value, int c) { return value / radiance->gains[c]; });
+        std::any_cast<OiioNative&>(document.parts[0].native).header_lines = radiance->kept;
+        if (!radiance->kept.empty()) document.own_tags = {"primaries, aspect or view"};
+    }
     // Radiance's other scan orders cannot be written.
     if (format->plugin == "hdr" && document.orientation != 1) {
         document.parts[0].image = upright(document.parts[0].image, std::exchange(document.orientation, 1));

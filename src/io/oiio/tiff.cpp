@@ -4,7 +4,7 @@
 #include <sstream>
 #include <tiffio.hxx>
 
-#include "base/error.hpp"
+#include "io/bytes.hpp"
 #include "io/oiio/module.hpp"
 #include "io/packing.hpp"
 #include "io/palette.hpp"
@@ -52,6 +52,31 @@ struct MemoryTiff {
     }
 };
 
+constexpr uint32_t pixel_scale = 33550, tie_points = 33922, transformation = 34264, geo_keys = 34735,
+                   geo_numbers = 34736, geo_texts = 34737, gdal_metadata = 42112, gdal_no_data = 42113;
+
+// Whether coordinates count from the first texel's centre, and not from its corner.
+bool texels_are_points(std::span<const GeoTag> tags) {
+    constexpr uint32_t raster_type = 1025, pixel_is_point = 2;
+    for (const GeoTag& keys : tags) {
+        for (size_t at = 8; keys.tag == geo_keys && at + 8 <= keys.values.size(); at += 8) {
+            if (field(keys.values, at, 2) == raster_type) return field(keys.values, at + 6, 2) == pixel_is_point;
+        }
+    }
+    return false;
+}
+
+void move_to_match(std::span<double> values, uint32_t tag, std::array<double, 2> zoom, bool from_centres) {
+    for (size_t axis = 0; axis < 2; ++axis) {
+        const double shift = from_centres ? (zoom[axis] - 1) / 2 : 0;  // of the first texel, in new texels
+        if (tag == pixel_scale && axis < values.size()) values[axis] /= zoom[axis];
+        for (size_t i = axis; tag == tie_points && i < values.size(); i += 6)
+            values[i] = values[i] * zoom[axis] + shift;
+        for (size_t row = 0; tag == transformation && row + 4 <= values.size(); row += 4)
+            values[row + 3] -= (values[row + axis] /= zoom[axis]) * shift;
+    }
+}
+
 }  // namespace
 
 size_t count_whole_tiff_directories(ByteView file) {
@@ -77,6 +102,57 @@ size_t count_whole_tiff_directories(ByteView file) {
         if (TIFFLastDirectory(tiff)) return count;
         if (!TIFFReadDirectory(tiff)) fail("the TIFF file is cut short or damaged");
     }
+}
+
+TiffPage read_tiff_page(ByteView file, int page) {
+    MemoryTiff source(file);
+    TIFF* tiff = source.tiff.get();
+    uint16_t photometric = PHOTOMETRIC_MINISBLACK, samples = 1, inks = INKSET_CMYK;
+    if (!TIFFSetDirectory(tiff, page)) fail("the TIFF file is cut short or damaged");
+    TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
+    TIFFGetField(tiff, TIFFTAG_SAMPLESPERPIXEL, &samples);
+    TIFFGetField(tiff, TIFFTAG_INKSET, &inks);
+    if (photometric >= PHOTOMETRIC_CIELAB && photometric <= PHOTOMETRIC_ITULAB)
+        fail("Lab TIFF is not supported; save it as RGB");
+    if (photometric == PHOTOMETRIC_SEPARATED && (samples != 4 || inks != INKSET_CMYK))
+        fail("CMYK TIFF with alpha or other inks is not supported; save it as RGB");
+    if (photometric == PHOTOMETRIC_CFA) fail("a camera's raw TIFF is not supported");
+    TiffPage found{photometric == PHOTOMETRIC_MINISWHITE, {}, {}};
+    for (const uint32_t tag :
+         {pixel_scale, tie_points, transformation, geo_keys, geo_numbers, geo_texts, gdal_metadata, gdal_no_data}) {
+        const TIFFField* field = TIFFFindField(tiff, tag, TIFF_ANY);
+        uint32_t count = 0;
+        const uint8_t* values = nullptr;
+        if (!field || !TIFFFieldPassCount(field) || TIFFFieldReadCount(field) != TIFF_VARIABLE2 ||
+            !TIFFGetField(tiff, tag, &count, &values))
+            continue;
+        const TIFFDataType type = TIFFFieldDataType(field);
+        found.geo_tags.push_back({tag, count, type, {values, values + size_t{count} * TIFFDataWidth(type)}});
+        if (tag == gdal_no_data) found.no_data = std::strtod(std::string(values, values + count).c_str(), nullptr);
+    }
+    return found;
+}
+
+void write_geo_tags(const Output& output, const Path& file) {
+    const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
+                                                                                   TIFFOpenOptionsFree);
+    const auto quietly = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), quietly, nullptr);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), quietly, nullptr);
+    const Tiff owner(TIFFOpenExt(file.string().c_str(), "r+", options.get()), TIFFClose);
+    const std::vector<GeoTag>& tags = output.native<OiioNative>()->geo_tags;
+    bool written = owner != nullptr;
+    for (GeoTag tag : tags) {
+        if (tag.type == TIFF_DOUBLE)
+            move_to_match({reinterpret_cast<double*>(tag.values.data()), tag.count}, tag.tag, output.zoom(),
+                          texels_are_points(tags));
+        const TIFFFieldInfo field{
+            tag.tag, TIFF_VARIABLE2,          TIFF_VARIABLE2, static_cast<TIFFDataType>(tag.type), FIELD_CUSTOM, 1,
+            1,       const_cast<char*>("geo")};
+        written = written && TIFFMergeFieldInfo(owner.get(), &field, 1) == 0 &&
+                  TIFFSetField(owner.get(), tag.tag, tag.count, tag.values.data());
+    }
+    if (!written || !TIFFRewriteDirectory(owner.get())) fail("cannot write its GeoTIFF tags");
 }
 
 std::optional<Palette> read_tiff_palette(ByteView file, int page, const Image& colors) {

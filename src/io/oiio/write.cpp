@@ -16,14 +16,15 @@ using OIIO::ImageSpec;
 // tells them that all is well, and keeps the failure for us.
 class Proxy : public OIIO::Filesystem::IOProxy {
 public:
-    explicit Proxy(Sink& file) : IOProxy("output", Write), stream_(file.stream()) {}
+    explicit Proxy(Sink& file)
+        : IOProxy("output", Write), stream_(file.stream()), start_(std::max<int64_t>(stream_.tellp(), 0)) {}
 
     const char* proxytype() const override { return "texup"; }
     size_t size() const override { return size_; }
 
     size_t pwrite(const void* data, size_t size, int64_t offset) override {
         if (!failure_ &&
-            !stream_.seekp(offset).write(static_cast<const char*>(data), static_cast<std::streamsize>(size)))
+            !stream_.seekp(start_ + offset).write(static_cast<const char*>(data), static_cast<std::streamsize>(size)))
             failure_ = errno;
         size_ = std::max(size_, offset + size);
         return size;
@@ -31,7 +32,8 @@ public:
 
     size_t pread(void* data, size_t size, int64_t offset) override {
         size = std::min(size, size_ - std::min<size_t>(offset, size_));
-        if (!failure_ && !stream_.seekg(offset).read(static_cast<char*>(data), static_cast<std::streamsize>(size)))
+        if (!failure_ &&
+            !stream_.seekg(start_ + offset).read(static_cast<char*>(data), static_cast<std::streamsize>(size)))
             failure_ = errno;
         return failure_ ? 0 : size;
     }
@@ -50,6 +52,7 @@ private:
     }
 
     std::iostream& stream_;
+    int64_t start_;  // what was written before stays
     size_t size_ = 0;
     std::optional<int> failure_;
 };
@@ -146,6 +149,16 @@ ImageSpec spec_for(const Output& output, size_t index) {
     if (const std::string method = spec.get_string_attribute("compression");
         is_exr(output.format) && (method == "zip" || method == "zips"))
         spec.attribute("compression", method + ":1");
+    // It reads the level under one name, and takes it under two others.
+    if (const float level =
+            spec.get_float_attribute("openexr:dwaCompressionLevel", spec.get_float_attribute("dwaCompressionLevel"));
+        level > 0 && OIIO::Strutil::starts_with(spec.get_string_attribute("compression"), "dwa")) {
+        spec.attribute("compression",
+                       fmt::format("{}:{}", std::string(spec.get_string_attribute("compression")).substr(0, 4),
+                                   std::lround(level)));
+        spec.erase_attribute("openexr:dwaCompressionLevel");
+        spec.attribute("dwaCompressionLevel", level);
+    }
     if (!is_tiff(output.format)) return spec;
     spec.attribute("tiff:write_exif", 0);
     spec.attribute("tiff:half", 1);
@@ -196,6 +209,13 @@ public:
         check(out_ && (by_name || out_->set_ioproxy(&proxy_)));
         std::vector<ImageSpec> specs;
         for (size_t i = 0; i < output.parts.size(); ++i) specs.push_back(spec_for(output, i));
+        // It writes all of an EXR's parts in tiles, or none.
+        const ImageSpec tiled = std::ranges::max(specs, {}, &ImageSpec::tile_width);
+        for (ImageSpec& spec : specs) {
+            if (!is_exr(output.format) || spec.tile_width > 0 || tiled.tile_width == 0) continue;
+            std::tie(spec.tile_width, spec.tile_height) = std::tie(tiled.tile_width, tiled.tile_height);
+            spec.erase_attribute("type");
+        }
         check(specs.size() > 1 ? out_->open(name_, static_cast<int>(specs.size()), specs.data())
                                : out_->open(name_, specs[0]));
         for (size_t i = 0; i < specs.size(); ++i) {
@@ -313,10 +333,20 @@ private:
 
 void write_with_oiio(const Output& output, Sink& file) {
     if (output.palette()) return write_indexed_tiff(output, file);
+    const OiioNative* native = own_native(output, 0);
+    // OpenImageIO's own first line then reads as a comment.
+    if (native && !native->header_lines.empty()) file.write(bytes_of("#?RADIANCE\n" + native->header_lines));
+    const bool geo = native && !native->geo_tags.empty();
     // Through a proxy, OpenImageIO loses all but one of an EXR's parts or a TIFF's directories.
-    if (output.parts.size() > 1 || output.format->is_guest || (is_tiff(output.format) && Chain(output, 0).levels > 1))
-        return file.write_by_name([&](const Path& name) { const Writer writer(output, file, name); });
-    const Writer writer(output, file, {});
+    if (output.parts.size() == 1 && !geo && !output.format->is_guest &&
+        !(is_tiff(output.format) && Chain(output, 0).levels > 1)) {
+        const Writer writer(output, file, {});
+        return;
+    }
+    file.write_by_name([&](const Path& name) {
+        { const Writer writer(output, file, name); }
+        if (geo) write_geo_tags(output, name);
+    });
 }
 
 }  // namespace texup
