@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/context.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "network/forward.hpp"
@@ -51,7 +52,9 @@ double run_peak() {
 
 // In 10⁹ a second.
 double rate(int threads, int pieces, const std::function<double()>& work) {
-    set_thread_count(threads);
+    Context context;
+    context.threads = threads;
+    const ContextScope scope(context);
     std::vector<double> done(static_cast<size_t>(pieces) * threads);
     const auto start = std::chrono::steady_clock::now();
     parallel_for(pieces * threads, [&](int i) { done[i] = work(); });
@@ -66,8 +69,9 @@ double network_rate(const std::string& name, int threads, int tiles) {
     Planes tile(3, Plane(width + 2 * halo(model.shape), height + 2 * halo(model.shape)));
     Random random(1);
     for (Plane& plane : tile) std::ranges::generate(plane.values(), [&] { return random.between(0, 1); });
+    const Runner run = cpu_runner(model);
     return rate(threads, tiles,
-                [&] { return static_cast<double>(enlarge(tile, 3, model)[0].size() * multiply_adds(model)) / 4; });
+                [&] { return static_cast<double>(run(tile, {})[0].size() * multiply_adds(model)) / 4; });
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-# The GPU module's own source, on the CPU. With this folder in LD_LIBRARY_PATH, it is the module that gets loaded.
+# The GPU module's own source, on the CPU. With this folder in TEXUP_MODULES, it is the module that gets loaded.
 add_library(texup_gpu_emulated MODULE EXCLUDE_FROM_ALL gpu/emulated.cpp)
 target_link_libraries(texup_gpu_emulated PRIVATE texup_options)
 target_compile_options(texup_gpu_emulated PRIVATE -O1)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Converts the textures of five games in Debian, fails if any does not convert, and counts the wrong choices among 300."""
+"""Converts the textures of five games in Debian, fails if any does not convert, and counts wrong choices."""
 
 import json
 import subprocess
@@ -29,7 +29,7 @@ def gather(game, folder):
 
 
 def harm(entry, kinds, alphas):
-    """What the choice would visibly do to the file, if anything. Colour and data differ only in how much grain they get."""
+    """What the choice would visibly do to the file, if anything. Colour and data differ only in their grain."""
     kind, reasons = entry.get("kind", "copied"), " ".join(entry.get("reasons", []))
     if kind not in kinds and not (kind in SMOOTH and SMOOTH & set(kinds)):
         return f"{kinds[0]} taken for {kind}"

@@ -1,6 +1,6 @@
 """Write the pictures that the shipped models train on beside the material textures: 256² PNG files.
 
-    make_pictures.py TEXTURES ART OUT [--count N]
+    make_pictures.py TEXTURES ART OUT [--count N] [--calm]
 
 TEXTURES holds colour maps named *_diffuse.png. ART holds the unpacked Debian packages that weights/train fetches. Of
 the games' files, only those that the package's copyright file gives as CC0 or public domain are read.
@@ -228,6 +228,24 @@ class Painter:
             picture = picture * (1 + (grain - grain.mean()) * self.size(0.3, 2))
         return blurred(picture, self.size(0.4, 0.9)) if self.chance(0.12) else picture
 
+    def ramp(self) -> Values:
+        y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32) / SIDE - 0.5
+        slopes = self.random.normal(0, self.size(0.1, 0.8), 2)
+        tint = self.color()
+        along = (slopes[0] * x + slopes[1] * y)[..., None]
+        return np.asarray(0.25 + 0.5 * tint + along * (tint if self.chance(0.6) else self.color()), np.float32)
+
+    def calm(self) -> Values:
+        """Gradients under a few hard edges, as in skies and panels, where a codec's blocks show most."""
+        picture = self.ramp()
+        for _ in range(int(self.size(1, 5))):
+            mask = Image.new("L", (SIDE * FINE, SIDE * FINE))
+            ImageDraw.Draw(mask).polygon(self.curve(closed=True), fill=255)
+            cover = np.asarray(mask.reduce(FINE), np.float32)[..., None] / 255
+            other = self.ramp() if self.chance(0.5) else picture + self.random.uniform(-0.4, 0.4) * self.color()
+            picture = picture + (other - picture) * cover
+        return picture
+
     def picture(self) -> Values:
         style = self.random.random()
         if style < 0.55:
@@ -247,13 +265,14 @@ def main() -> None:
     for name in ("textures", "art", "out"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--count", type=int, default=4000)
+    parser.add_argument("--calm", action="store_true", help="gradients with few edges, in place of busy pictures")
     arguments = parser.parse_args()
     Image.MAX_IMAGE_PIXELS = None  # some clip art is huge, and is passed over by its size
     painter = Painter(arguments.textures, arguments.art)
     arguments.out.mkdir(parents=True, exist_ok=True)
     for index in range(arguments.count):
-        picture = painter.picture()
-        while not is_busy(picture):
+        picture = painter.calm() if arguments.calm else painter.picture()
+        while not (arguments.calm or is_busy(picture)):
             picture = painter.picture()
         texels = np.rint(picture.clip(0, 1) * 255).astype(np.uint8)
         Image.fromarray(texels).save(arguments.out / f"{index:05}_color.png", compress_level=1)

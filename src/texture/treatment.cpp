@@ -35,6 +35,9 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
     treatment.hdr = treatment.kind == Kind::color &&
                     std::ranges::any_of(std::span(facts.channels).first(image.colors),
                                         [](const ChannelFacts& channel) { return channel.range.high > 1; });
+    // The facts are of stored values, and such colour is divided by its alpha before any stage sees it.
+    const bool is_divided = image.has_alpha && image.premultiplied && treatment.alpha == AlphaUse::coverage &&
+                            facts.channels[image.alpha()].range.low < 1;
     for (int c = 0; c < image.channels; ++c) {
         ChannelFacts channel = facts.channels[c];
         const bool is_data = c >= image.colors || treatment.kind == Kind::data;
@@ -46,6 +49,10 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
         const bool has_holes = stated || (channel.no_data && is_data && image.depth != Depth::u8 &&
                                           !(image.has_alpha && c == image.alpha()));
         if (channel.no_data && !has_holes) channel.range.include(*channel.no_data);
+        if (is_divided && c < image.colors) {
+            channel.range.include(0);
+            channel.range.include(1);
+        }
         treatment.ranges.push_back(range_to_keep(channel, is_data, treatment.hdr && c < image.colors));
         if (has_holes) {
             treatment.holes.resize(image.channels);
@@ -53,7 +60,7 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
             say(fmt::format("no data {}: channel {} has nothing near it", *channel.no_data, c));
         }
         const bool in_sum = facts.sum && c < facts.sum->channels;
-        if (is_data && channel.codes.size() > 1 && !in_sum) {
+        if (is_data && channel.codes.size() > 1 && !in_sum && !(is_divided && c < image.colors)) {
             treatment.coded.push_back(c);
             say(fmt::format("codes: channel {} holds only {} values", c, channel.codes.size()));
         }
@@ -65,7 +72,7 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
         if (treatment.normal_length)
             say(fmt::format("length {:.2f}: the source's vectors all have it", treatment.normal_length->length));
         if (image.colors == 3) treatment.green = green_direction(image);
-    } else if (facts.sum && !treatment.hdr) {
+    } else if (facts.sum && !treatment.hdr && !is_divided) {
         treatment.sum = facts.sum;
         say(fmt::format("sum {:.2f}: the first {} channels always have it", facts.sum->total, facts.sum->channels));
     }

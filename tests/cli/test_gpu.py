@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import BUILD, TEXUP, error, load, save, texture, texup, u8, unit_normals, upscaled
 
-EMULATED = {**os.environ, "LD_LIBRARY_PATH": str(BUILD / "tests" / "emulated")}
+EMULATED = {**os.environ, "TEXUP_MODULES": str(BUILD / "tests" / "emulated")}
 ON_GPU = ("upscale", "t.png", "--device", "gpu", "--overwrite")
 
 

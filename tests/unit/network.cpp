@@ -12,7 +12,7 @@ void check_against_oracle(const Model& model, const Planes& source, double toler
     const Planes hints = oracle::random_hints(source, random);
     for (const Kernels* kernels : supported_kernels()) {
         CAPTURE(kernels->name);
-        CHECK(oracle::largest_error(model, source, hints, enlarge(source, 3, hints, model, *kernels)) < tolerance);
+        CHECK(oracle::largest_error(model, source, hints, cpu_runner(model, *kernels)(source, hints)) < tolerance);
     }
 }
 
@@ -48,11 +48,12 @@ TEST_CASE("every instruction set agrees with the oracle on deep models") {
 TEST_CASE("every instruction set agrees with the oracle on the shipped models") {
     Random random(2);
     for (const ShippedModel& shipped : shipped_models()) {
-        const Model model = load_model(std::string(shipped.name));
-        Planes source = oracle::noise(25 + 2 * halo(model.shape), 5 + 2 * halo(model.shape), 3, random);
-        for (float& value : source[1].values()) value = std::round(value);  // flat areas, where the limiter acts
-        CAPTURE(shipped.name);
-        check_against_oracle(model, source, model.shape.form == Form::deep ? 2e-4 : 2e-5, random);
+        for (const Model& model : load_models(std::string(shipped.name))) {
+            Planes source = oracle::noise(25 + 2 * halo(model.shape), 5 + 2 * halo(model.shape), 3, random);
+            for (float& value : source[1].values()) value = std::round(value);  // flat areas, where the limiter acts
+            CAPTURE(shipped.name);
+            check_against_oracle(model, source, model.shape.form == Form::deep ? 2e-4 : 2e-5, random);
+        }
     }
 }
 

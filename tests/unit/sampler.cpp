@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "api/texup/texup.hpp"
+#include "base/context.hpp"
 #include "base/parallel.hpp"
 #include "image/image.hpp"
 #include "image/srgb.hpp"
@@ -24,7 +25,9 @@ TextureView view_of(const Image& image) {
 
 TEST_CASE("a sampler's texel is the offline one, from any thread and in any order") {
     Random random(6);
-    set_thread_count(4);
+    Context context;
+    context.threads = 4;
+    const ContextScope scope(context);
     for (int trial = 0; trial < 12; ++trial) {
         const Image image = noise_image(1 + random.below(40), 1 + random.below(40), 1 + trial % 4,
                                         static_cast<Depth>(trial / 3), random);
@@ -32,6 +35,7 @@ TEST_CASE("a sampler's texel is the offline one, from any thread and in any orde
         options.scale = 2 << trial % 3;
         options.cache = trial != 3;
         options.kind = Kind::color;
+        options.model = trial % 2 == 0 ? "sharp" : "faithful";
         Image offline(image.resized(image.width * options.scale, image.height * options.scale));
         upscale(view_of(image), offline.row(0), options);
         const Planes expected = load(offline, offline.whole());

@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include "base/context.hpp"
 #include "base/parallel.hpp"
 #include "network/model_file.hpp"
 #include "oracle.hpp"
@@ -112,7 +113,9 @@ TEST_CASE("training learns, and gives one result whatever the threads or interru
     const Dataset dataset = wavy_dataset();
     const Model start = initial_model(recipe.shape, recipe.seed);
     const auto run_to = [](Trainer& trainer, int step, int threads) {
-        set_thread_count(threads);
+        Context context;
+        context.threads = threads;
+        const ContextScope scope(context);
         while (trainer.step() < step) trainer.advance();
     };
     Trainer whole(start, recipe, dataset, nullptr), first(start, recipe, dataset, nullptr),
@@ -138,7 +141,8 @@ TEST_CASE("a 4× model, rescaled to 2×, gives its result halved") {
     Model large = oracle::random_model({Form::deep, 5, 16, 1, Base::bilinear, 4}, random);
     for (size_t i = large.layers.back().offset; i < large.weights.size(); ++i) large.weights[i] /= 10;  // not limited
     const Planes source = oracle::noise(14, 12, 3, random), hints = oracle::random_hints(source, random);
-    const Planes fine = enlarge(source, 3, hints, large), coarse = enlarge(source, 3, hints, rescaled(large, 2));
+    const Model small = rescaled(large, 2);
+    const Planes fine = cpu_runner(large)(source, hints), coarse = cpu_runner(small)(source, hints);
     for (const Rect& at : tiles_of({0, 0, coarse[2].width(), coarse[2].height()}, 1)) {
         const Plane block = cropped(fine[2], at.scaled(2));
         CHECK(coarse[2].at(at.x, at.y) == Approx((block[0] + block[1] + block[2] + block[3]) / 4).margin(1e-5));

@@ -72,7 +72,8 @@ DdsFormat paletted_format(ByteView file) {
     if (bits != 8 && bits != 16) fail("DDS with a palette and {} bits to a texel is not supported", bits);
     DdsFormat format{"palette", DdsCodec::palette};
     format.packing.bytes = static_cast<int>(bits / 8);
-    append(format.palette, slice(file, legacy_size, 1024));
+    const ByteView colors = slice(file, legacy_size, 1024);
+    format.palette = Bytes(colors.begin(), colors.end());
     return format;
 }
 
