@@ -33,7 +33,7 @@ def free_pictures(art: Path, package: str) -> list[Path]:
 
     def is_free(path: Path) -> bool:
         paragraph = terms.find_files_paragraph(str(path.relative_to(root)))
-        return bool(paragraph and paragraph.license and paragraph.license.synopsis.startswith(("CC0", "public-domain")))
+        return bool(paragraph and str(paragraph["License"]).startswith(("CC0", "public-domain")))
 
     found = [path for path in sorted(root.rglob("*")) if path.suffix in (".png", ".jpg") and is_free(path)]
     # The track editor's pictures are small icons on a large, empty ground.
@@ -41,7 +41,7 @@ def free_pictures(art: Path, package: str) -> list[Path]:
 
 
 def values_of(image: Image.Image) -> Values:
-    return np.asarray(image, np.float32) / 255
+    return np.asarray(image, np.float32) / np.float32(255)
 
 
 def blurred(values: Values, sigma: float) -> Values:
@@ -126,7 +126,7 @@ class Painter:
             return flat + (self.color() - flat) * self.clouds() * self.size(0.2, 1)
         if style < 0.78:
             grain = self.material().mean(2, keepdims=True)
-            return flat * (1 + (grain - grain.mean()) * self.size(0.4, 4))
+            return np.asarray(flat * (1 + (grain - grain.mean()) * self.size(0.4, 4)), np.float32)
         if style < 0.9:
             return self.graded(self.material())
         return self.crop(self.pick(self.photographs + self.game_art))
@@ -217,7 +217,8 @@ class Painter:
             soft = blurred(mask, self.size(0.8, 9))
             slope = np.gradient(soft, axis=self.pick([0, 1])) if self.chance(0.5) else (1 - soft) * mask
             fill = fill + slope / (np.abs(slope).max() + 1e-6) * self.random.uniform(-0.7, 0.7)
-        return picture + (fill.clip(0, 1) - picture) * mask * self.pick([1, 1, 1, self.size(0.2, 1)])
+        opacity = self.pick([1, 1, 1, self.size(0.2, 1)])
+        return np.asarray(picture + (fill.clip(0, 1) - picture) * mask * opacity, np.float32)
 
     def drawing(self) -> Values:
         picture = self.fill()
@@ -237,13 +238,18 @@ class Painter:
 
     def calm(self) -> Values:
         """Gradients under a few hard edges, as in skies and panels, where a codec's blocks show most."""
-        picture = self.ramp()
-        for _ in range(int(self.size(1, 5))):
+        stark = self.chance(0.4)  # or two plain tones, where speckle does
+        tones = self.random.permutation(np.eye(2, dtype=np.float32)[0]) * self.pick([1, 1, self.size(0.6, 1)])
+        picture = np.full((SIDE, SIDE, 3), tones[0], np.float32) if stark else self.ramp()
+        for layer in range(int(self.size(6, 24) if stark else self.size(1, 5))):
             mask = Image.new("L", (SIDE * FINE, SIDE * FINE))
-            ImageDraw.Draw(mask).polygon(self.curve(closed=True), fill=255)
-            cover = np.asarray(mask.reduce(FINE), np.float32)[..., None] / 255
+            if stark and self.chance(0.6):
+                ImageDraw.Draw(mask).line(self.curve(closed=False), 255, int(self.size(15, 60)), "curve")
+            else:
+                ImageDraw.Draw(mask).polygon(self.curve(closed=True), fill=255)
+            cover = values_of(mask.reduce(FINE))[..., None]
             other = self.ramp() if self.chance(0.5) else picture + self.random.uniform(-0.4, 0.4) * self.color()
-            picture = picture + (other - picture) * cover
+            picture = picture + ((tones[1 - layer % 2] if stark else other) - picture) * cover
         return picture
 
     def picture(self) -> Values:

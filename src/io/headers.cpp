@@ -100,6 +100,7 @@ void add_saved_channel(ByteView file, Document& document) {
     if (part.image.colors == 1) order = {0, 0};
     Image image = with_channels(part.image, order);
     image.has_alpha = true;
+    part.hints.alpha_is_data = true;  // the colour was painted without regard to it
     for (size_t i = 0, size = psd.value_bytes; i < alpha.bytes.size() / size; ++i)
         std::reverse_copy(&alpha.bytes[i * size], &alpha.bytes[i * size] + size,
                           &image.bytes[(i * image.channels + image.alpha()) * size]);

@@ -123,7 +123,11 @@ private:
     // Object-space normals, tangent-space ones, or two channels of those.
     bool could_be_normals() const {
         const bool outwards = normals_.mean[2] > 0.2F || normals_.blue_empty || normals_.constant[2];
-        return (normals_.centred() && outwards) || (!named_.weak && !normals_.grey && normals_.roughly_unit > 0.9F);
+        // Saved through sRGB's curve, they are neither centred nor of unit length, but still nearly all blue.
+        const bool encoded = normals_.mean[2] > 0.85F && std::max(normals_.mean[0], normals_.mean[1]) < 0.6F &&
+                             hidden_ == HiddenColor::none;
+        return (normals_.centred() && outwards) ||
+               (!named_.weak && !normals_.grey && (normals_.roughly_unit > 0.9F || encoded));
     }
 
     // A name's word for a kind of map counts only where the pixels could be one.

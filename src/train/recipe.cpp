@@ -67,7 +67,7 @@ Recipe recipe_to_fit(const Model& start) {
     recipe.steps = 1500;
     recipe.lead = 0;
     recipe.gain = 1;
-    recipe.rate /= 2;
+    recipe.rate /= 8;
     return recipe;
 }
 

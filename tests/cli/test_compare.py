@@ -132,7 +132,10 @@ def test_mostly_black_hdr():
 def test_colour_channels_are_found_by_name():
     planes = dict(zip("RGB", (A / 255).transpose(2, 0, 1), strict=True))
     save_exr("extra.exr", {**planes, "sampleCount.R": A[..., 0] * 7.0})
-    assert report("compare", "extra.exr", save_exr("plain.exr", planes))["files"][0]["psnr"] == 999
+    save_exr("other.exr", {**planes, "sampleCount.R": A[..., 0] * 7.0 + 1})
+    assert report("compare", "extra.exr", "extra.exr")["files"][0]["psnr"] == 999
+    assert report("compare", "extra.exr", "other.exr")["files"][0]["psnr"] == pytest.approx(0, abs=0.01)
+    assert "beyond colour and alpha" in texup("compare", "extra.exr", save_exr("plain.exr", planes), code=1).stderr
 
 
 def test_too_small_for_some_metrics():
@@ -172,11 +175,12 @@ def test_evaluate_and_its_baseline():
     save("set/a.png", A)
     save("set/b_normal.png", u8(unit_normals() / 2 + 0.5))
     old = report("evaluate", "set")
-    assert [e["method"] for e in old["files"][:7]] == [
+    assert [e["method"] for e in old["files"][:8]] == [
         "nearest",
         "bilinear",
         "bicubic",
         "lanczos",
+        "best",
         "sharp",
         "faithful",
         "paper",

@@ -35,7 +35,10 @@ class Dds:
         self.height, self.width, _, _, levels = struct.unpack("<5I", self.data[12:32])
         self.levels = max(levels, 1)
         self.start = 148 if self.data[84:88] == b"DX10" else 128
-        self.format = self.data[76:108] + self.data[112:116] + self.data[128 : self.start]
+        extension = bytearray(self.data[128 : self.start])
+        if extension:
+            extension[12] = max(extension[12], 1)  # an array size of 0 means 1, and Direct3D refuses it
+        self.format = self.data[76:108] + self.data[112:116] + bytes(extension)
 
     def level(self, index):
         """One level of a 32-bit BGRA file, as RGBA."""

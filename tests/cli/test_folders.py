@@ -77,7 +77,7 @@ def test_clashes_fail_and_the_rest_go_on():
 
 def test_dry_run():
     make("rock.png")
-    assert "in/rock.png -> out/rock.png (24x24, color, wrap, sharp)" in texup(*RUN, "--dry-run").stdout
+    assert "in/rock.png -> out/rock.png (24x24 to 48x48, color, wrap, sharp)" in texup(*RUN, "--dry-run").stdout
     assert os.listdir() == ["in"]
 
 
@@ -130,8 +130,8 @@ def test_a_journal_of_version_1_opens():
         Path(folder, "notes.txt").write_text("notes")
     journal = Path(shutil.copy(ROOT / "tests" / "fixtures" / "journal-v1.log", "out/.texup-journal"))
     assert statuses("--copy-other", "--dry-run") == {"notes.txt": "current"}
-    journal.write_text(journal.read_text().replace("journal 1", "journal 2"))
-    assert "journal version 2" in error(*RUN, "--copy-other")
+    journal.write_text(journal.read_text().replace("journal 1", "journal 3"))
+    assert "journal version 3" in error(*RUN, "--copy-other")
 
 
 def test_100_kills():
@@ -213,14 +213,14 @@ def test_config_with_globs(encoding):
     text += '[luts/**]\nskip = true\n[ui]\nmodel = "paper"\n'
     Path("texup.toml").write_text(text, encoding, newline="\r\n")
     chosen = {Path(e["path"]).name: (e["method"], e["edge"]) for e in plan("in", "--config", "texup.toml")}
-    assert chosen == {"a.png": ("sharp", "wrap"), "b.old.png": ("nearest", "clamp,wrap"), "d.png": ("paper", "wrap")}
+    assert chosen == {"a.png": ("best", "wrap"), "b.old.png": ("nearest", "clamp,wrap"), "d.png": ("paper", "wrap")}
     texup(*RUN, "--config", "texup.toml")
     assert load("out/a.png").shape[0] == 96
     texup(*RUN, "--config", "texup.toml", "--scale", 2)
     assert load("out/a.png").shape[0] == 48
 
 
-@pytest.mark.parametrize("text", ["scael = 4", "scale = 3", '["*.png"]\nkind = "shiny"', '["*.png"]\nscale = 4'])
+@pytest.mark.parametrize("text", ["scael = 4", "scale = 0", '["*.png"]\nkind = "shiny"', '["*.png"]\nthreads = 4'])
 def test_a_wrong_config_is_named(text):
     make("a.png")
     Path("texup.toml").write_text(text)

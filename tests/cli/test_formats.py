@@ -93,7 +93,8 @@ def test_a_kept_palette_keeps_twin_entries_and_transparency():
 def test_a_jpeg_named_png():
     save("t.jpg", RGB).rename("lie.png")
     assert "really JPEG" in texup("upscale", "lie.png").stderr
-    assert np.array_equal(load("lie_2x.png"), upscaled(load("lie.png")))
+    texup("upscale", save("true.jpg", RGB), "-o", "true.png")
+    assert np.array_equal(load("lie_2x.png"), load("true.png"))
 
 
 def test_our_png_is_one_valid_stream():

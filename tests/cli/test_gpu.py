@@ -42,7 +42,7 @@ def test_says_that_the_module_is_missing():
 
 
 def test_every_failing_call_is_reported():
-    save("t.png", u8(texture(4, 4, 1)))
+    save("t.png", u8(texture(10, 10, 1, blur=1.5)))
     assert "no GPU device" in error(*ON_GPU, env={**EMULATED, "TEXUP_TEST_GPU_FAILS": "1"})
     reported = 0
     for call in range(1, 60):

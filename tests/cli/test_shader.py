@@ -11,6 +11,7 @@ from helpers import error, save, texture, texup, u8, upscaled
 from scipy.ndimage import map_coordinates
 
 PIXELS = u8(np.clip(texture(20, 28, 4) * 2 - 0.5, 0, 1))
+PIXELS[0, 0], PIXELS[9, 9] = 0, 255  # the command keeps data within its range, which a shader does not know
 SRGB8_ALPHA8 = 0x8C43
 
 

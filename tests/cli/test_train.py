@@ -26,7 +26,7 @@ def test_a_trained_model_is_safetensors_and_upscales():
     assert scores[-1] > scores[0]
     with safe_open("m.safetensors", "np") as model:
         assert model.get_tensor("input.weight").shape == (12, 9)
-        assert model.metadata()["version"] == "1"
+        assert model.metadata()["version"] == "2"
         assert json.loads(model.metadata()["recipe"])["steps"] == 60
     assert upscaled(u8(texture()), "--model", "m.safetensors").shape == (96, 128, 3)
     assert "already exists" in error("train", "set", "-o", "m.safetensors")

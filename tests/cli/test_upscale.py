@@ -93,10 +93,10 @@ def test_threads_change_no_byte():
         [],
         ["enlarge"],
         ["upscale"],
-        ["upscale", "t.png", "--scale", "3"],
+        ["upscale", "t.png", "--scale", "17"],
         ["upscale", "t.png", "--threads", "0"],
         ["upscale", "t.png", "--filter", "best"],
-        ["upscale", "t.png", "--model", "best"],
+        ["upscale", "t.png", "--model", "finest"],
         ["upscale", "t.png", "--key", "300,0,0"],
         ["upscale", "t.png", "--shard", "3/2"],
         ["upscale", "t.png", "--nonsense"],
@@ -126,7 +126,12 @@ def test_errors_name_the_file_and_the_cause():
 def test_help_and_models():
     for command in ([], ["upscale"], ["compare"], ["evaluate"], ["train"]):
         assert "Examples:" in texup(*command, "--help").stdout
-    assert [line.split()[0] for line in texup("models").stdout.splitlines()[1:]] == ["sharp", "faithful", "paper"]
+    assert [line.split()[0] for line in texup("models").stdout.splitlines()[1:]] == [
+        "best",
+        "sharp",
+        "faithful",
+        "paper",
+    ]
 
 
 def test_completions_offer_options_and_values():
@@ -140,7 +145,7 @@ def test_completions_offer_options_and_values():
     assert run("bash", "-c", ask.format("--ove x.png")) == ["--overwrite"]
     assert run("fish", "-c", "source ./fish; complete -C 'texup upscale --kind n'") == ["normal"]
     spy = "_arguments() { print -l $@ }; words=(texup upscale x); CURRENT=3; source ./zsh"
-    assert "*--scale=:value:(2" in run("zsh", "-c", spy)
+    assert "*--mips=:value:(keep" in run("zsh", "-c", spy)
 
 
 def test_names_that_look_like_something_else():
