@@ -48,9 +48,8 @@ std::span<const Codec> codecs() {
         {"DPX", {".dpx"}, {"SDPX", "XPDS"}, TEXUP_CODER(oiio), {.depths = {u8, u16, f32}, .least_colors = 3}, "dpx", true},
         {"SGI", {".sgi", ".rgb", ".rgba", ".bw"}, {"\x01\xda"}, TEXUP_CODER(oiio),
          {.depths = {u8, u16}, .max_side = 65535}, "sgi", true},
-        {"JPEG 2000", {".jp2"}, {"\0\0\0\x0cjP  "sv}, TEXUP_CODER(oiio), {.depths = {u8, u16}}, "jpeg2000", true},
-        {"picture", {".gif", ".pbm", ".pfm", ".j2k", ".j2c", ".cin", ".ico", ".iff", ".rla", ".pic", ".fits", ".heic",
-                     ".heif", ".avif"}, {}, TEXUP_CODER(oiio), {}, "", true}};
+        {"picture", {".gif", ".pbm", ".pfm", ".jp2", ".j2k", ".j2c", ".cin", ".ico", ".iff", ".rla", ".pic", ".fits",
+                     ".heic", ".heif", ".avif"}, {}, TEXUP_CODER(oiio), {}, "", true}};
     // clang-format on
     return table;
 }

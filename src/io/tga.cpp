@@ -1,5 +1,6 @@
 // Our own, because engines depend on a TGA's origin, packing and palette, which OpenImageIO neither keeps nor, for
 // 16-bit alpha, reads.
+#include <cmath>
 #include <cstring>
 
 #include "io/bytes.hpp"

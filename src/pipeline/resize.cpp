@@ -73,7 +73,7 @@ Resize with_stage(Stage stage, Resize inner) {
 
 }  // namespace
 
-Resize by_enlarger(Enlarger enlarger, Size from, int colors) {
+Resize by_enlarger(const Enlarger& enlarger, Size from, int colors) {
     const Size to{from.width * enlarger.scale, from.height * enlarger.scale};
     const auto cells = [=, step = enlarger.alignment](Rect wanted) { return aligned(under(wanted, to, from), step); };
     return {from, to, [=, halo = enlarger.halo](Rect wanted) { return cells(wanted).grown(halo); },

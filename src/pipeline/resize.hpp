@@ -16,7 +16,7 @@ struct Resize {
 };
 
 // An enlarger of RGB gets the first `colors` planes together if they are three, and every other plane as grey.
-Resize by_enlarger(Enlarger enlarger, Size from, int colors);
+Resize by_enlarger(const Enlarger& enlarger, Size from, int colors);
 
 // To any size. `nearest` averages areas.
 Resize by_filter(Filter filter, Size from, Size to);

@@ -5,7 +5,7 @@ namespace texup {
 namespace {
 
 // A compressed source is anchored over windows of this side, whose mean may move by this much.
-constexpr int window_side = 8, blur_reach = 3;
+constexpr int window_side = 8, blur_reach = 5;
 constexpr float allowed_move = 1.8F / 255;
 
 // What each source texel has more than the mean of those that replace it, once they are within `range`. It is laid out

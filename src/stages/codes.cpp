@@ -19,8 +19,9 @@ Stage keep_codes(std::vector<int> channels) {
                 const int top = before_centre(rect.y + y, result.whole.height, source.whole.height) - source.rect.y;
                 const float *above = source.planes[c].row(top), *below = source.planes[c].row(top + 1);
                 for (float* value = result.planes[c].row(y); const int x : columns) {
-                    *value = std::ranges::min({above[x], above[x + 1], below[x], below[x + 1]}, {},
-                                              [made = *value](float code) { return std::abs(code - made); });
+                    const std::array codes{above[x], above[x + 1], below[x], below[x + 1]};
+                    *value = *std::ranges::min_element(codes, {},
+                                                       [made = *value](float code) { return std::abs(code - made); });
                     ++value;
                 }
             }

@@ -57,6 +57,9 @@ struct NormalLength {
 };
 Stage keep_length(NormalLength normal);
 
+// A deep model's noise grows with the contrast, and shows as specks on the plain tones beside a hard edge.
+Stage drop_ripples();
+
 // Gives that length to every vector, or only to those where `lengths` has about that.
 void set_length(const NormalLength& normal, Planes& vectors, const Plane* lengths = nullptr);
 

@@ -34,6 +34,7 @@ Resize one_pass(const Treatment& treatment, const Model& model, const Layout& so
             stages.push_back(anchor(!compression.any(), treatment.anchor,
                                     {treatment.ranges.begin() + first_channel, treatment.ranges.end()}));
         }
+        if (deep) stages.push_back(drop_ripples());
         return with_stages(
             stages, by_enlarger(network_enlarger(treatment, model, compression, is_data), source.size(), colors));
     };

@@ -32,6 +32,7 @@ void Backprop::forward(const Arranged& network, std::span<const Crop> crops, std
     for (int i = 0; i < rows; ++i) {
         Row& row = rows_[i];
         std::vector<const Plane*> group;
+        group.reserve(channels(shape) + crops[row.crop].hints.size());
         for (int c = 0; c < channels(shape); ++c) group.push_back(&crops[row.crop].input[row.channel + c]);
         for (const Plane& plane : crops[row.crop].hints) group.push_back(&plane);
         row.patches.prepare(shape, active_kernels(), taps_of(group, shape, 0, row.y));

@@ -1,4 +1,4 @@
-"""What the deep model promises, and its scores on real textures."""
+"""What the deep model promises."""
 
 import numpy as np
 import pytest
@@ -26,7 +26,7 @@ def block_means(pixels, side):
 )
 def test_the_default_for_colour(name, saving, scale, model):
     Image.fromarray(u8(texture())).save(name, **saving)
-    assert plan(name, "--scale", scale)["method"] == model
+    assert plan(name, "--scale", scale)[0]["method"] == model
 
 
 @scales
@@ -53,11 +53,12 @@ def test_a_jpeg_keeps_its_colours_over_8x8_texels(scale, quality):
 
 
 def test_denoise_cleans_a_png_that_was_a_jpeg():
-    truth = u8(texture(192, 192, blur=6))
+    y, x = np.mgrid[:192, :192]
+    truth = u8((0.2 + x / 600 + 0.4 * (np.hypot(x - 90, y - 100) < 55))[..., None] * (1, 0.9, 0.7))
     Image.fromarray(truth).reduce(2).save("t.jpg", quality=40)
     pixels = np.array(Image.open("t.jpg"))
     told, untold = (upscaled(pixels, *BEST, "--denoise", how) for how in (40, "off"))
-    assert psnr(told / 255, truth / 255) > psnr(untold / 255, truth / 255) + 0.3
+    assert psnr(told, truth) > psnr(untold, truth) + 0.3
 
 
 def test_threads_leave_no_mark():
@@ -69,4 +70,4 @@ def test_a_filter_is_not_anchored_and_a_shader_is_refused():
     path = save("t.png", u8(texture()))
     texup("upscale", path, "--filter", "bilinear")
     assert np.abs(block_means(load("t_2x.png"), 2) - load(path)).max() > 2
-    assert "best" in error("export", "--model", "best", "--glsl", "-o", "t.glsl")
+    assert "use sharp or faithful" in error("export", "--model", "best", "--glsl", "-o", "t.glsl")

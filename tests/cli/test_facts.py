@@ -48,13 +48,13 @@ def test_the_pixels_outrank_the_name():
     y, x = np.mgrid[:48, :64]
     inside = np.clip(18 - np.hypot(x - 32, y - 24), 0, 1)[..., None]
     sprite = np.dstack([texture(channels=1) * (0.9, 0.6, 0.3) * (inside > 0), inside])
-    assert plan(save("robot_arm.png", u8(sprite)))["kind"] == "color"
+    assert plan(save("robot_arm.png", u8(sprite)))[0]["kind"] == "color"
 
 
 def test_a_model_is_obeyed_on_few_colours():
     pixels = np.kron(np.random.default_rng(2).choice([0, 255], (8, 8)), np.ones((4, 4))).astype(np.uint8)
-    assert plan(save("t.png", pixels))["method"] == "nearest"
-    assert plan("t.png", "--model", "sharp")["method"] == "sharp"
+    assert plan(save("t.png", pixels))[0]["method"] == "nearest"
+    assert plan("t.png", "--model", "sharp")[0]["method"] == "sharp"
 
 
 def test_cells_do_not_bleed():

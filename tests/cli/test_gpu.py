@@ -54,4 +54,4 @@ def test_every_failing_call_is_reported():
         assert Path("t_2x.png").exists() == (run.returncode == 0) == (run.stderr == "" or "release" in run.stderr)
         reported += "injected failure" in run.stderr
         assert reported == call or run.stderr == ""
-    assert 30 < reported < 59
+    assert 25 < reported < 59

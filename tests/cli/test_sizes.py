@@ -56,7 +56,8 @@ def test_guest_formats_give_the_picture_that_png_does(extension):
     pixels = u8(texture())
     Image.fromarray(pixels).save(f"g.{extension}")
     texup("upscale", f"g.{extension}")
-    assert np.array_equal(np.array(Image.open(f"g_2x.{extension}")), upscaled(pixels))
+    [output] = Path().glob("g_2x.*")
+    assert np.array_equal(np.array(Image.open(output)), upscaled(pixels))
 
 
 def test_a_folder_passes_over_an_animation():

@@ -56,7 +56,7 @@ const std::vector<DdsFormat>& dds_formats() {
         {"bc5s", bc5, 84, 0, 0, {four_cc("BC5S")}, true},
         {"bc6h", bc6h, 95, 0, 94, {four_cc("BC6H")}},
         {"bc6hs", bc6h, 96, 0, 0, {}, true},
-        {"bc7", bc7, 98, 99, 97, {four_cc("BC7L"), four_cc({"BC7", 4})}},
+        {"bc7", bc7, 98, 99, 97, {four_cc("BC7L"), four_cc(std::string_view("BC7\0", 4))}},
         bits("rgba8", {4, {0xff, 0xff00, 0xff0000, 0xff000000}}, 28, 29, 27),
         bits("rgba8s", {4, {0xff, 0xff00, 0xff0000, 0xff000000}, 0x80808080}, 31),
         bits("bgra8", bgra8, 87, 91, 90),

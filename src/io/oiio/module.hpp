@@ -28,7 +28,7 @@ std::vector<PassHeader> read_pass_headers_with_oiio(const Path& path);
 Image read_passes_with_oiio(const Path& path, int part, std::span<const int> channels);
 void write_passes_with_oiio(const Image& image, const PassHeader& header, Sink& file);
 
-inline bool is_wider_than_float(OIIO::TypeDesc type) { return type.size() >= 4 && type != OIIO::TypeFloat; }
+inline bool is_wider_than_float(const OIIO::TypeDesc& type) { return type.size() >= 4 && type != OIIO::TypeFloat; }
 
 inline bool is_exr(Format format) { return format->plugin == "openexr"; }
 inline bool is_tiff(Format format) { return format->plugin == "tiff"; }

@@ -46,8 +46,9 @@ std::vector<int> arrange_channels(const ImageSpec& spec, Format format, Layout& 
         layout.colors = order.size() >= 3 ? 3 : 1;
         layout.has_alpha = order.size() == 2 || order.size() == 4;
     } else {
-        layout.has_alpha =
-            spec.alpha_channel == layout.colors || (spec.alpha_channel < 0 && layout.channels == layout.colors + 1);
+        // The GIF reader names a fifth channel as its alpha.
+        const bool unnamed = spec.alpha_channel < 0 || spec.alpha_channel >= spec.nchannels;
+        layout.has_alpha = spec.alpha_channel == layout.colors || (unnamed && layout.channels == layout.colors + 1);
     }
     for (int c = 0; c < spec.nchannels; ++c) {
         if (std::ranges::count(order, c) == 0) order.push_back(c);

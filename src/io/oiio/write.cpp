@@ -251,7 +251,7 @@ private:
     }
 
     // OpenImageIO fills a TIFF tile that reaches past the picture with whatever its memory held.
-    void write_tiles(const Layout& layout, OIIO::TypeDesc type, int top, int bottom, const uint8_t* rows) {
+    void write_tiles(const Layout& layout, const OIIO::TypeDesc& type, int top, int bottom, const uint8_t* rows) {
         const ImageSpec& spec = out_->spec();
         if (!is_tiff(output_.format) || (spec.width % spec.tile_width == 0 && bottom % spec.tile_height == 0))
             return check(
