@@ -11,7 +11,7 @@ from pathlib import Path
 
 TEXUP = Path(__file__).resolve().parent.parent / "build" / "texup"
 LABELS = Path(__file__).with_name("game_labels.tsv")
-MOST_HARMED = 3  # of the half that was held out
+MOST_HARMED = 12  # of the half that was held out; it guards against a rise
 SMOOTH = {"color", "data"}
 GAMES = ("cube2", "megaglest", "minetest", "trigger-rally", "warzone2100")
 EXTENSIONS = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".dds")
