@@ -91,7 +91,7 @@ public:
     }
 
     double operator()(std::span<const Plane* const> source, std::span<Plane> target) {
-        [[maybe_unused]] hipStream_t stream = stream_.get();
+        hipStream_t stream = stream_.get();
         source_.resize(source.size() * source[0]->size());
         target_.resize(target.size() * target[0].size());
         for (size_t c = 0; c < source.size(); ++c)

@@ -20,7 +20,7 @@
 #define __syncthreads() block_barrier->arrive_and_wait()
 // NOLINTEND(bugprone-reserved-identifier)
 #define hipLaunchKernelGGL(kernel, blocks, threads, shared, stream, ...) \
-    run_blocks(blocks, threads, [&] { kernel(__VA_ARGS__); })
+    (static_cast<void>(stream), run_blocks(blocks, threads, [&] { kernel(__VA_ARGS__); }))
 
 namespace {
 
