@@ -96,6 +96,8 @@ void add_saved_channel(ByteView file, Document& document) {
         document.notes.push_back(fmt::format("{} of its saved channels cannot be kept", rest));
     if (!is_alpha) return;
     const Image alpha = psd.channel(first, part.image);
+    // A channel that was added and never painted would hide the whole picture.
+    if (std::ranges::all_of(alpha.bytes, [](uint8_t byte) { return byte == 0; })) return;
     std::vector<int> order{0, 1, 2, 0};
     if (part.image.colors == 1) order = {0, 0};
     Image image = with_channels(part.image, order);

@@ -198,7 +198,7 @@ def test_evaluate_and_its_baseline():
     assert "not scored now" in texup(*check, "--exclude", "a.png", code=1).stderr
     old["files"][4]["psnr"] += 0.2
     Path("old.json").write_text(json.dumps(old))
-    assert "a.png (sharp): PSNR" in texup(*check, code=1).stderr
+    assert "a.png (best): PSNR" in texup(*check, code=1).stderr
     texup(*check, "--tolerance", 10)
 
 
