@@ -61,8 +61,10 @@ DdsFormat masked_format(ByteView file, uint32_t flags) {
     if (packing == Packing{4, {0xffffffff}}) return parse_dds_choice("r32f").format;
     if (packing == Packing{1, grey_alpha8.masks}) packing.bytes = 2;  // as some writers count it
     // D3DX stated these with red and blue exchanged. Tools that leave a mark, as GIMP does, mean what they say.
-    const bool unmarked = std::ranges::all_of(file.subspan(at::tool, at::format_size - at::tool), [](uint8_t byte) { return byte == 0; });
-    if (unmarked && packing.masks[1] == 0xffc00 && packing.masks[3] == 0xc0000000) std::swap(packing.masks[0], packing.masks[2]);
+    const bool unmarked =
+        std::ranges::all_of(file.subspan(at::tool, at::format_size - at::tool), [](uint8_t byte) { return byte == 0; });
+    if (unmarked && packing.masks[1] == 0xffc00 && packing.masks[3] == 0xc0000000)
+        std::swap(packing.masks[0], packing.masks[2]);
     if (packing == parse_dds_choice("rg8").format.packing) return parse_dds_choice("rg8").format;
     return {"uncompressed", DdsCodec::packed, 0, 0, 0, {}, packing.signs != 0, packing};
 }
