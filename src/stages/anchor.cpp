@@ -8,6 +8,13 @@ namespace {
 constexpr int window_side = 8, blur_reach = 5;
 constexpr float allowed_move = 1.8F / 255;
 
+// Whether the 3×3 round a texel holds one value.
+bool is_flat_around(const Plane& plane, int x, int y) {
+    int same = 0;
+    while (same < 9 && plane.at(x + same % 3 - 1, y + same / 3 - 1) == plane.at(x, y)) ++same;
+    return same == 9;
+}
+
 // What each source texel has more than the mean of those that replace it, once they are within `range`. It is laid out
 // like the source, with 0 in the margin.
 Plane shortfall(const Plane& source, Plane& result, Range range) {
@@ -41,11 +48,9 @@ void anchor_to(const Plane& means, const Plane& missing, Plane& result, Range ra
     for (size_t i = 0; i < result.size(); ++i) result[i] = range.clamp(result[i] + fine[i]);
     for (int y = 0; y < means.height() - 2; ++y) {
         for (int x = 0; x < means.width() - 2; ++x) {
+            if (!is_flat_around(means, x + 1, y + 1)) continue;
             const float value = means.at(x + 1, y + 1);
-            int same = 0;
-            while (same < 9 && means.at(x + same % 3, y + same / 3) == value) ++same;
-            for (int v = 0; same == 9 && v < scale; ++v)
-                std::fill_n(&result.at(x * scale, y * scale + v), scale, value);
+            for (int v = 0; v < scale; ++v) std::fill_n(&result.at(x * scale, y * scale + v), scale, value);
         }
     }
     keep_means(means, result);
@@ -96,9 +101,7 @@ void anchor_plane(bool exact, Plane means, Plane& result, Range range) {
     for (int y = 1; !exact && y + 1 < means.height(); ++y) {
         for (int x = 1; x + 1 < means.width(); ++x) {
             // What is flat well round a texel stays exactly so.
-            int same = 0;
-            while (same < 9 && source.at(x + same % 3 - 1, y + same / 3 - 1) == source.at(x, y)) ++same;
-            const float move = same == 9 && missing.at(x, y) == 0 ? 0 : kept.at(x, y);
+            const float move = is_flat_around(source, x, y) && missing.at(x, y) == 0 ? 0 : kept.at(x, y);
             means.at(x, y) = range.clamp(source.at(x, y) - move);
             missing.at(x, y) -= move;
         }
@@ -116,9 +119,8 @@ void keep_means(const Plane& source, Plane& result) {
                 for (int v = 0; v < scale; ++v) std::for_each_n(&result.at(x * scale, y * scale + v), scale, visit);
             };
             const double wanted = source.at(x + 1, y + 1);
-            Range range;
+            Range range = range_around(source, x + 1, y + 1);
             double mean = 0;
-            for (int i = 0; i < 9; ++i) range.include(source.at(x + i % 3, y + i / 3));
             for_block([&](float value) {
                 range.include(value);
                 mean += static_cast<double>(value) / (scale * scale);

@@ -11,8 +11,7 @@ void level_ripples(const Plane& source, Plane& result) {
     const Plane made = result;
     for (int row = 0; row < source.height() - 2; ++row) {
         for (int column = 0; column < source.width() - 2; ++column) {
-            Range tones;
-            for (int i = 0; i < 9; ++i) tones.include(source.at(column + i % 3, row + i / 3));
+            const Range tones = range_around(source, column + 1, row + 1);
             const float reach = plain_share * (tones.high - tones.low);
             for (int y = std::max(row * scale, 1); y < std::min((row + 1) * scale, made.height() - 1); ++y) {
                 const float *above = made.row(y - 1), *line = made.row(y), *below = made.row(y + 1);

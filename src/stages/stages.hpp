@@ -9,6 +9,13 @@
 // Each stage has a file of its own in this folder.
 namespace texup {
 
+// Of the 3×3 round a texel.
+inline Range range_around(const Plane& plane, int x, int y) {
+    Range range;
+    for (int i = 0; i < 9; ++i) range.include(plane.at(x + i % 3 - 1, y + i / 3 - 1));
+    return range;
+}
+
 // A hole is NaN, infinity, or a channel's value for no data. Holes are filled from their neighbours, and put back over
 // their own texels alone. `fill` is for those too far from any.
 struct Holes {
