@@ -24,6 +24,7 @@ T = TypeVar("T")
 SIDE = 256
 FINE = 3  # shapes are drawn this many times larger, and reduced
 GAMES = {"endless-sky-data": "usr/share/games/endless-sky", "supertuxkart-data": "usr/share/games/supertuxkart"}
+Image.MAX_IMAGE_PIXELS = None  # some clip art is huge, and is passed over by its size
 
 
 def free_pictures(art: Path, package: str) -> list[Path]:
@@ -54,8 +55,8 @@ def opened(path: Path) -> Image.Image:
 
 
 class Painter:
-    def __init__(self, textures: Path, art: Path) -> None:
-        self.random = np.random.default_rng(1)
+    def __init__(self, textures: Path, art: Path, seed: int = 1) -> None:
+        self.random = np.random.default_rng(seed)
         self.textures = sorted(textures.glob("*_diffuse.png"))
         self.photographs, self.game_art = (free_pictures(art, package) for package in GAMES)
         clip_art = sorted((art / "openclipart-png").rglob("*.png"))
@@ -273,7 +274,6 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=4000)
     parser.add_argument("--calm", action="store_true", help="gradients with few edges, in place of busy pictures")
     arguments = parser.parse_args()
-    Image.MAX_IMAGE_PIXELS = None  # some clip art is huge, and is passed over by its size
     painter = Painter(arguments.textures, arguments.art)
     arguments.out.mkdir(parents=True, exist_ok=True)
     for index in range(arguments.count):

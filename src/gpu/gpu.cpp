@@ -20,14 +20,14 @@ Gpu::Gpu() : module_(load_module()) {
     if (devices_.empty()) fail("no GPU device for the {} module: {}", module_.runtime, why);
 }
 
-Planes Gpu::enlarge(const Planes& source, const Planes& hints, const Model& model) {
+Planes Gpu::enlarge(const Planes& source, const Planes& hints, const Model& model, Products products) {
     std::unique_lock lock(mutex_);
-    auto idle = idle_.extract(&model);
+    auto idle = idle_.extract({&model, products});
     lock.unlock();
-    GpuStream stream = idle ? std::move(idle.mapped()) : module_.open(model);
+    GpuStream stream = idle ? std::move(idle.mapped()) : module_.open(model, products);
     Planes result = enlarge_groups(source, hints, model.shape, stream);
     lock.lock();
-    idle_.emplace(&model, std::move(stream));
+    idle_.emplace(std::pair{&model, products}, std::move(stream));
     return result;
 }
 

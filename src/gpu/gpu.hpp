@@ -17,13 +17,13 @@ public:
     const std::vector<GpuDevice>& devices() const { return devices_; }
 
     // As a Runner on the CPU. `model` must outlive this.
-    Planes enlarge(const Planes& source, const Planes& hints, const Model& model);
+    Planes enlarge(const Planes& source, const Planes& hints, const Model& model, Products products);
 
 private:
     const GpuModule& module_;
     std::vector<GpuDevice> devices_;
     std::mutex mutex_;
-    std::multimap<const Model*, GpuStream> idle_;
+    std::multimap<std::pair<const Model*, Products>, GpuStream> idle_;
 };
 
 }  // namespace texup

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/runtime.hpp"
+#include "network/model.hpp"
 #include "network/patch.hpp"
 
 // From the source's planes to the enlarged ones. No kernel depends on the wavefront's width.
@@ -12,14 +13,27 @@ struct alignas(16) Four {
     float at[4];
 };
 
-// As Layer, but W has a row for each input, padded to whole Fours, so that one load feeds four outputs. The bias is one
-// more row.
+// As Layer, with W in rows and columns that suit a kernel.
 struct PackedLayer {
-    int inputs, outputs, fours, window;
+    int rows, outputs, columns, window;
     int offset;  // in Fours
     bool has_skip, residual;
     float low, high;
 };
+
+// Appends W with a row for each input, padded to whole Fours, so that one load feeds four outputs. The bias is one more
+// row.
+inline PackedLayer pack(const Model& model, const Layer& layer, std::vector<Four>& packed) {
+    const int fours = (layer.outputs + 3) / 4, offset = static_cast<int>(packed.size());
+    packed.resize(offset + (layer.inputs + 1) * fours);
+    for (int o = 0; o < layer.outputs; ++o) {
+        const auto row = [&](int k) -> float& { return packed[offset + k * fours + o / 4].at[o % 4]; };
+        for (int k = 0; k < layer.inputs; ++k) row(k) = model.weights[layer.offset + o * layer.inputs + k];
+        if (layer.has_bias) row(layer.inputs) = model.weights[layer.bias_offset() + o];
+    }
+    return {layer.inputs,   layer.outputs,  fours,     layer.window, offset,
+            layer.has_skip, layer.residual, layer.low, layer.high};
+}
 
 struct Job {
     Shape shape;
@@ -133,20 +147,45 @@ struct Hints {
     TEXUP_PATCH float operator()(int hint) const { return Window(job, index, job.channels + hint)(0, 0); }
 };
 
-__global__ void __launch_bounds__(block_threads) describe(const Job job, float* features) {
-    const int index = blockIdx.x * block_threads + threadIdx.x, window = job.shape.window;
-    if (index >= job.width * job.height) return;
-    float* feature = features + index;
-    for (int channel = 0; channel < job.channels; ++channel) {
-        const Window at(job, index, channel);
-        const float mean = job.shape.form == Form::paper ? 0.0F : patch::window_mean(at, window);
-        for (int i = 0; i < window * window; ++i, feature += count_of(job))
-            *feature = at(i % window - window / 2, i / window - window / 2) - mean;
+// What a patch gives the first layer, one after another, and then zeros.
+class Features {
+public:
+    __device__ Features(const Job& job, int index) : job_(job), at_(job, index, 0), hints_{job, index} { enter(); }
+
+    __device__ float next() {
+        if (channel_ == job_.channels) {
+            const int i = x_++;
+            return job_.shape.form == Form::deep && i < hint::count ? hints_(i) * patch::hint_gain(i, contrast_) : 0;
+        }
+        const int window = job_.shape.window;
+        const float value = at_(x_ - window / 2, y_ - window / 2) - mean_;
+        if (++x_ < window) return value;
+        x_ = 0;
+        if (++y_ < window) return value;
+        y_ = 0;
+        if (++channel_ < job_.channels) enter();
+        return value;
     }
-    if (job.shape.form != Form::deep) return;
-    const float contrast = patch::spread<5>(Window(job, index, 1));
-    for (int i = 0; i < hint::count; ++i, feature += count_of(job))
-        *feature = Hints{job, index}(i)*patch::hint_gain(i, contrast);
+
+private:
+    __device__ void enter() {
+        at_ = Window(job_, hints_.index, channel_);
+        if (job_.shape.form != Form::paper) mean_ = patch::window_mean(at_, job_.shape.window);
+        if (job_.shape.form == Form::deep && channel_ == 1) contrast_ = patch::spread<5>(at_);
+    }
+
+    const Job& job_;
+    Window at_;
+    Hints hints_;
+    int channel_ = 0, x_ = 0, y_ = 0;
+    float mean_ = 0, contrast_ = 0;
+};
+
+__global__ void __launch_bounds__(block_threads) describe(const Job job, int count, float* planes) {
+    const int index = blockIdx.x * block_threads + threadIdx.x;
+    if (index >= job.width * job.height) return;
+    Features features(job, index);
+    for (int i = 0; i < count; ++i) planes[i * count_of(job) + index] = features.next();
 }
 
 // A window that leaves the map reads some other texel. No result depends on that one.
@@ -155,9 +194,9 @@ __global__ void __launch_bounds__(block_threads)
     run_layer(const Job job, const PackedLayer layer, const float* inputs, float* outputs) {
     const int count = job.width * job.height, blocks = (count + block_texels - 1) / block_texels;
     const int first = blockIdx.x % blocks * block_texels + threadIdx.x, first_four = blockIdx.x / blocks * fours;
-    const int taps = layer.window * layer.window, features = layer.inputs / taps;
+    const int taps = layer.window * layer.window, features = layer.rows / taps;
     const Four* row = job.weights + layer.offset;
-    const auto weights = [&](int j) { return row[first_four + j < layer.fours ? first_four + j : 0]; };
+    const auto weights = [&](int j) { return row[first_four + j < layer.columns ? first_four + j : 0]; };
     Four sums[texels][fours] = {};
     for (int tap = 0; tap < taps; ++tap) {
         const int shift = (tap / layer.window - layer.window / 2) * job.width + tap % layer.window - layer.window / 2;
@@ -166,7 +205,7 @@ __global__ void __launch_bounds__(block_threads)
             const int place = first + t * block_threads + shift;
             places[t] = place >= 0 && place < count ? place : 0;
         }
-        for (int k = 0; k < features; ++k, row += layer.fours) {
+        for (int k = 0; k < features; ++k, row += layer.columns) {
             float x[texels];
             TEXUP_UNROLL for (int t = 0; t < texels; ++t) {
                 x[t] = inputs[k * count_of(job) + places[t]];
@@ -190,17 +229,23 @@ __global__ void __launch_bounds__(block_threads)
     }
 }
 
+template <int scale>
 __device__ inline void store_deep(const Job& job, int index, int channel, const float* change) {
-    const int scale = job.shape.scale, width = job.width - 2 * job.margin, height = job.height - 2 * job.margin;
+    const int width = job.width - 2 * job.margin, height = job.height - 2 * job.margin;
     const int x = index % job.width - job.margin, y = index / job.width - job.margin;
     if (x < 0 || y < 0 || x >= width || y >= height) return;
     const Window at(job, index, channel);
     const float reach = patch::deep_reach(at, Hints{job, index});
     float* corner = job.target + (static_cast<size_t>(channel * height + y) * scale * width + x) * scale;
-    for (int i = 0; i < scale * scale; ++i, change += count_of(job)) {
-        corner[i / scale * scale * width + i % scale] =
-            patch::bilinear_value(at, patch::offset_of(i % scale, scale), patch::offset_of(i / scale, scale)) +
-            fminf(reach, fmaxf(-reach, *change));
+    TEXUP_UNROLL for (int v = 0; v < scale; ++v) {
+        struct alignas(4 * scale) Row {
+            float at[scale];
+        } row;
+        TEXUP_UNROLL for (int u = 0; u < scale; ++u) {
+            row.at[u] = patch::bilinear_value(at, patch::offset_of(u, scale), patch::offset_of(v, scale)) +
+                        fminf(reach, fmaxf(-reach, change[(v * scale + u) * count_of(job)]));
+        }
+        *reinterpret_cast<Row*>(corner + v * scale * width) = row;
     }
 }
 
@@ -210,7 +255,8 @@ __global__ void __launch_bounds__(block_threads) finish(const Job job, const flo
     for (int channel = 0; channel < job.channels && index < job.width * job.height; ++channel) {
         const float* change = changes + count * channel * job.shape.scale * job.shape.scale + index;
         if (job.shape.form == Form::deep) {
-            store_deep(job, index, channel, change);
+            job.shape.scale == 2 ? store_deep<2>(job, index, channel, change)
+                                 : store_deep<4>(job, index, channel, change);
         } else {
             store_patch(job, index, channel, {{change[0], change[count], change[2 * count], change[3 * count]}});
         }

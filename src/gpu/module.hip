@@ -7,6 +7,9 @@
 
 #include "api/texup/export.hpp"
 #include "gpu/kernel.hpp"
+#ifdef __CUDACC__
+#include "gpu/matrix_units.hpp"
+#endif
 
 namespace texup::gpu {
 namespace {
@@ -71,19 +74,17 @@ Owned<hipStream_t> new_stream() {
 
 class Stream {
 public:
-    explicit Stream(const Model& model) : shape_(model.shape) {
+    Stream(const Model& model, Products products) : shape_(model.shape) {
+        auto* packer = pack;
+#ifdef __CUDACC__
+        on_matrix_units_ = products == Products::fast;
+        if (on_matrix_units_) packer = matrix::pack;
+#endif
+        static_cast<void>(products);
         std::vector<Four> packed;
         for (const Layer& layer : model.layers) {
-            const int fours = (layer.outputs + 3) / 4, offset = static_cast<int>(packed.size());
-            layers_.push_back({layer.inputs, layer.outputs, fours, layer.window, offset, layer.has_skip, layer.residual,
-                               layer.low, layer.high});
+            layers_.push_back(packer(model, layer, packed));
             features_ = std::max({features_, layer.features(), layer.outputs});
-            packed.resize(offset + (layer.inputs + 1) * fours);
-            for (int o = 0; o < layer.outputs; ++o) {
-                const auto row = [&](int k) -> float& { return packed[offset + k * fours + o / 4].at[o % 4]; };
-                for (int k = 0; k < layer.inputs; ++k) row(k) = model.weights[layer.offset + o * layer.inputs + k];
-                if (layer.has_bias) row(layer.inputs) = model.weights[layer.bias_offset() + o];
-            }
         }
         weights_.resize(packed.size());
         std::copy(packed.begin(), packed.end(), weights_.host());
@@ -101,6 +102,7 @@ public:
         const int halo = patch_halo(shape_);
         launch({shape_, channels(shape_), halo, inner_halo(shape_), source[0]->width() - 2 * halo,
                 source[0]->height() - 2 * halo, source_.device(), target_.device(), weights_.device()});
+        check(hipGetLastError(), "launch the network");
         check(hipEventRecord(end_.get(), stream), "record an event");
         target_.download(stream);
         check(hipStreamSynchronize(stream), "run the network");
@@ -117,24 +119,35 @@ private:
         const auto blocks = [&](int patches, int times = 1) { return dim3((count + patches - 1) / patches * times); };
         const dim3 threads(block_threads);
         hipStream_t stream = stream_.get();
+        const auto map = [&](int index, int spare) {
+            maps_[index].resize(static_cast<size_t>(count) * features_ + 2 * spare);
+            return maps_[index].device() + spare;
+        };
+#ifdef __CUDACC__
+        if (on_matrix_units_) {
+            if (narrow::fits(shape_)) return matrix::narrow::kernel<<<blocks(block_threads), threads, 0, stream>>>(job);
+            float *from = map(0, matrix::spare(job)), *to = map(1, matrix::spare(job));
+            matrix::run_layers(job, layers_, from, to, stream);
+            return general::finish<<<blocks(block_threads), threads, 0, stream>>>(job, from);
+        }
+#endif
         if (narrow::fits(shape_)) {
             hipLaunchKernelGGL(narrow::kernel, blocks(narrow::block_patches), threads, 0, stream, job);
-        } else {
-            for (auto& map : maps_) map.resize(static_cast<size_t>(count) * features_);
-            float *from = maps_[0].device(), *to = maps_[1].device();
-            hipLaunchKernelGGL(general::describe, blocks(block_threads), threads, 0, stream, job, from);
-            for (const PackedLayer& layer : layers_) {
-                const dim3 grid = blocks(general::block_texels, (layer.fours + general::fours - 1) / general::fours);
-                hipLaunchKernelGGL(general::run_layer, grid, threads, 0, stream, job, layer, from, to);
-                std::swap(from, to);
-            }
-            hipLaunchKernelGGL(general::finish, blocks(block_threads), threads, 0, stream, job, from);
+            return;
         }
-        check(hipGetLastError(), "launch the network");
+        float *from = map(0, 0), *to = map(1, 0);
+        hipLaunchKernelGGL(general::describe, blocks(block_threads), threads, 0, stream, job, layers_[0].rows, from);
+        for (const PackedLayer& layer : layers_) {
+            const dim3 grid = blocks(general::block_texels, (layer.columns + general::fours - 1) / general::fours);
+            hipLaunchKernelGGL(general::run_layer, grid, threads, 0, stream, job, layer, from, to);
+            std::swap(from, to);
+        }
+        hipLaunchKernelGGL(general::finish, blocks(block_threads), threads, 0, stream, job, from);
     }
 
     Shape shape_;
-    int features_ = 0;
+    int features_ = 8;  // as much room as a group of fp16 features
+    bool on_matrix_units_ = false;
     Owned<hipStream_t> stream_ = new_stream();
     Owned<hipEvent_t> start_ = new_event(), end_ = new_event();
     std::vector<PackedLayer> layers_;
@@ -162,7 +175,7 @@ std::vector<GpuDevice> devices(std::string& why) {
     return list;
 }
 
-GpuStream open(const Model& model) { return Stream(model); }
+GpuStream open(const Model& model, Products products) { return Stream(model, products); }
 
 }  // namespace
 }  // namespace texup::gpu

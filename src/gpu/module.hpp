@@ -13,6 +13,10 @@ namespace texup {
 // serves one thread at a time.
 using GpuStream = std::function<double(std::span<const Plane* const> source, std::span<Plane> target)>;
 
+// `fast` rounds features to fp16 where matrix units then take them. That suits values up to about 1, stored in 8 bits.
+enum class Products { fp32, fast };
+constexpr auto names(Products) { return std::array{"fp32", "fast"}; }
+
 struct GpuDevice {
     std::string name;
     size_t bytes;
@@ -26,7 +30,7 @@ struct GpuModule {
     std::vector<GpuDevice> (*devices)(std::string& why);
 
     // On the first device.
-    GpuStream (*open)(const Model& model);
+    GpuStream (*open)(const Model& model, Products products);
 };
 
 }  // namespace texup

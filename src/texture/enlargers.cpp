@@ -12,15 +12,16 @@ Enlarger filter_enlarger(Filter filter, int scale) {
             }};
 }
 
-Enlarger network_enlarger(const Treatment& treatment, const Model& model, const Compression& compression,
-                          bool is_data) {
+Enlarger network_enlarger(const Treatment& treatment, const Model& model, const Compression& compression, bool is_data,
+                          Depth depth) {
     const Shape shape = model.shape;
     const Size fills_a_gpu{std::min(4096, 131072 / shape.width), 64};  // with about 64 MB of features
+    const Products products = depth == Depth::u8 ? Products::fast : Products::fp32;
     const auto run = [=, &model, named = treatment.model, gpu = treatment.gpu,
                       edges = treatment.edges](const Tile& tile) {
         const Planes hints =
             hint_count(shape) > 0 ? hint_planes(compression, is_data, tile.rect, tile.whole, edges) : Planes{};
-        return gpu ? gpu->enlarge(tile.planes, hints, model) : named->runner(model)(tile.planes, hints);
+        return gpu ? gpu->enlarge(tile.planes, hints, model, products) : named->runner(model)(tile.planes, hints);
     };
     return {.scale = shape.scale,
             .halo = halo(shape),

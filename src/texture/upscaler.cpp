@@ -35,8 +35,8 @@ Resize one_pass(const Treatment& treatment, const Model& model, const Layout& so
                                     {treatment.ranges.begin() + first_channel, treatment.ranges.end()}));
         }
         if (deep) stages.push_back(drop_ripples());
-        return with_stages(
-            stages, by_enlarger(network_enlarger(treatment, model, compression, is_data), source.size(), colors));
+        return with_stages(stages, by_enlarger(network_enlarger(treatment, model, compression, is_data, depth),
+                                               source.size(), colors));
     };
     const Compression compression = is_first ? treatment.compression : Compression{};
     Resize inner = network(0, deep && !is_color ? 0 : source.colors, compression, !is_color);

@@ -2,7 +2,7 @@
 #include <chrono>
 
 #include "../unit/oracle.hpp"
-#include "base/error.hpp"
+#include "base/names.hpp"
 #include "gpu/gpu.hpp"
 #include "network/forward.hpp"
 #include "network/model_file.hpp"
@@ -11,8 +11,8 @@ namespace {
 
 using namespace texup;
 
-bool agrees(const GpuModule& module, const std::string& name, const Model& model, Random& random) {
-    const GpuStream stream = module.open(model);
+bool agrees(const GpuModule& module, const std::string& name, const Model& model, Products products, Random& random) {
+    const GpuStream stream = module.open(model, products);
     double worst = 0;
     // The second size makes the buffers grow, and the last block of each is partly empty.
     for (const auto& [width, height] : {std::pair{1, 1}, {multiply_adds(model) > 50000 ? 11 : 37, 9}, {3, 5}}) {
@@ -23,18 +23,18 @@ bool agrees(const GpuModule& module, const std::string& name, const Model& model
             oracle::largest_error(model, source, hints, enlarge_groups(source, hints, model.shape, stream));
         if (std::isnan(error) || error > worst) worst = error;
     }
-    fmt::print("{}: largest error {:.1e}\n", name, worst);
-    return worst < 1e-4;
+    fmt::print("{}: largest error {:.1e} with {} products\n", name, worst, name_of(products));
+    return worst < (products == Products::fast ? 1.0 / 255 : 1e-4);
 }
 
-void time_model(const Gpu& gpu, const std::string& name, Random& random) {
+void time_model(const Gpu& gpu, const std::string& name, Products products, Random& random) {
     constexpr int side = 2048;
     const Model model = load_model(name, 4);
     const Planes source = oracle::noise(side + 2 * halo(model.shape), side + 2 * halo(model.shape), 3, random);
     const Planes hints = oracle::random_hints(source, random);
-    const GpuStream stream = gpu.module().open(model);
+    const GpuStream stream = gpu.module().open(model, products);
     double kernel = HUGE_VAL, whole = HUGE_VAL;
-    for (int run = 0; run < 5; ++run) {
+    for (int run = 0; run < 3; ++run) {
         double in_kernel = 0;
         std::chrono::duration<double> with_copies{};
         enlarge_groups(source, hints, model.shape, [&](std::span<const Plane* const> group, std::span<Plane> target) {
@@ -45,7 +45,8 @@ void time_model(const Gpu& gpu, const std::string& name, Random& random) {
         kernel = std::min(kernel, in_kernel);
         whole = std::min(whole, with_copies.count());
     }
-    fmt::print("{}: kernel {:.2f} ms, {:.0f}% of the fp32 peak; with copies {:.2f} ms\n", name, 1e3 * kernel,
+    fmt::print("{}, {}: kernel {:.2f} ms, {:.0f}% of the fp32 peak; with copies {:.2f} ms\n", name, name_of(products),
+               1e3 * kernel,
                100.0 * side * side * static_cast<double>(multiply_adds(model)) / kernel / gpu.devices()[0].peak,
                1e3 * whole);
 }
@@ -57,21 +58,28 @@ int main(int count, char** arguments) try {
     fmt::print("{}, through {}\n", gpu.devices()[0].name, gpu.module().runtime);
     Random random(1);
     int wrong = 0;
+    // Only CUDA's fast products differ.
+    std::vector all_products{Products::fp32};
+    if (std::string_view(gpu.module().runtime) == "CUDA") all_products.push_back(Products::fast);
+    const auto check = [&](const std::string& name, const Model& model) {
+        for (const Products products : all_products) wrong += !agrees(gpu.module(), name, model, products, random);
+    };
     for (const ShippedModel& shipped : shipped_models()) {
         const std::string name(shipped.name);
-        for (const Model& model : load_models(name)) wrong += !agrees(gpu.module(), name, model, random);
+        for (const Model& model : load_models(name)) check(name, model);
     }
     for (const Shape& shape :
          {Shape{Form::centred, 9, 13, 2, Base::bicubic}, Shape{Form::centred, 5, 32, 1, Base::bicubic},
           Shape{Form::centred, 3, 1024, 0}, Shape{Form::paper, 1, 1, 1, Base::none}, Shape{Form::paper, 9, 30, 1},
           Shape{Form::deep, 7, 16, 2, Base::bilinear, 4}}) {
-        wrong += !agrees(gpu.module(), fmt::format("window {}, width {}", shape.window, shape.width),
-                         oracle::random_model(shape, random), random);
+        check(fmt::format("window {}, width {}", shape.window, shape.width), oracle::random_model(shape, random));
+    }
+    if (count > 1 && std::string_view(arguments[1]) == "--time") {
+        for (const char* name : {"sharp", "best", "paper"}) {
+            for (const Products products : all_products) time_model(gpu, name, products, random);
+        }
     }
     if (wrong > 0) fail("{} models disagree with the oracle", wrong);
-    if (count > 1 && std::string_view(arguments[1]) == "--time") {
-        for (const char* name : {"sharp", "best", "paper"}) time_model(gpu, name, random);
-    }
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;
