@@ -30,14 +30,13 @@ void print_error(const std::string& text) {
     std::cerr << "\x1b[31mtexup:\x1b[0m " + printable(text) + "\n";
 }
 
-ProgressLine::ProgressLine(size_t total, bool wanted)
-    : total_(total), shows_(wanted && total > 1 && is_interactive()) {}
+ProgressLine::ProgressLine(bool wanted) : shows_(wanted && is_interactive()) {}
 
 void ProgressLine::advance(bool worked) {
     ++done_;
     worked_ += worked;
     const Clock::time_point now = Clock::now();
-    if (!shows_ || (width_ > 0 && now - drawn_ < std::chrono::milliseconds(100))) return;
+    if (!shows() || (width_ > 0 && now - drawn_ < std::chrono::milliseconds(100))) return;
     drawn_ = now;
     const double rate =
         static_cast<double>(worked_ > 0 ? worked_ : done_) / std::chrono::duration<double>(now - start_).count();

@@ -13,13 +13,15 @@ void print_error(const std::string& text);    // the same, in red on a terminal 
 // A line at the foot of a terminal, with the rate and the time left.
 class ProgressLine {
 public:
-    ProgressLine(size_t total, bool wanted);
+    explicit ProgressLine(bool wanted);
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
     ~ProgressLine() { clear(); }
 
     // False for a log.
-    bool shows() const { return shows_; }
+    bool shows() const { return shows_ && total_ > 1; }
+
+    void expect(size_t more) { total_ += more; }
 
     // A file that needed no work does not count towards the rate.
     void advance(bool worked);
@@ -28,7 +30,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    size_t total_, done_ = 0, worked_ = 0;
+    size_t total_ = 0, done_ = 0, worked_ = 0;
     bool shows_;
     size_t width_ = 0;  // of the text now shown
     Clock::time_point start_ = Clock::now(), drawn_;

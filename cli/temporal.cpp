@@ -24,7 +24,8 @@ ExitCode run(TemporalOptions& options) {
         request.output = folder += fmt::format("_{}x", request.options.scale);
     }
     {
-        ProgressLine progress(sequence.frames.size(), !options.verbose);
+        ProgressLine progress(!options.verbose);
+        progress.expect(sequence.frames.size());
         temporal::upscale_sequence(sequence, request, [&](const temporal::FrameResult& result) {
             const std::string name = result.frame.path.string();
             progress.clear();

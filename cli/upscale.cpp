@@ -33,23 +33,23 @@ std::vector<Path> read_list(const Path& list) {
     return paths;
 }
 
-std::string line_for(const Job& job, const Outcome& outcome, bool dry_run) {
-    std::string files = job.input.string() + " -> " + job.output.string();
+std::string line_for(const Outcome& outcome, bool dry_run) {
+    std::string files = outcome.input.string() + " -> " + outcome.output.string();
     if (outcome.status == Status::current) return files + " (up to date)";
     const std::string sizes = fmt::format("{}x{} to {}x{}", outcome.before.width, outcome.before.height,
                                           outcome.after.width, outcome.after.height);
     if (outcome.status == Status::copied)
         return files + (dry_run && outcome.before.width > 0 ? " (" + sizes + ", copy)" : " (copy)");
-    return dry_run ? fmt::format("{} ({}, {}, {}, {})", files, sizes, outcome.kind, outcome.edge, outcome.method)
-                   : files;
+    if (!dry_run || outcome.status == Status::packed) return files;
+    return fmt::format("{} ({}, {}, {}, {})", files, sizes, outcome.kind, outcome.edge, outcome.method);
 }
 
-std::string summary_of(const Plan& plan, const std::vector<Outcome>& outcomes, bool dry_run) {
-    const auto count = [&](Status status) { return std::ranges::count(outcomes, status, &Outcome::status); };
-    const auto others = std::ranges::count(outcomes, false, &Outcome::is_picture);
-    return fmt::format("{} {}, {} {}, {} up to date, {} passed over, {} failed{}", count(Status::upscaled),
-                       dry_run ? "to upscale" : "upscaled", count(Status::copied), dry_run ? "to copy" : "copied",
-                       count(Status::current), passed_over(plan, outcomes), count(Status::failed),
+std::string summary_of(const Outcomes& outcomes, bool dry_run) {
+    const auto others = std::ranges::count(outcomes.files, false, &Outcome::is_picture);
+    return fmt::format("{} {}, {} {}, {} up to date, {} passed over, {} failed{}", outcomes.count(Status::upscaled),
+                       dry_run ? "to upscale" : "upscaled", outcomes.count(Status::copied),
+                       dry_run ? "to copy" : "copied", outcomes.count(Status::current), outcomes.passed_over,
+                       outcomes.count(Status::failed),
                        others > 0 ? fmt::format("; {} no picture, and only repeated or copied", others) : "");
 }
 
@@ -82,36 +82,43 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     for (const Path& path : plan.earlier_outputs) {
         if (chatty) say(path.string() + ": passed over: it is the output of another input");
     }
-    for (const std::string& glob : plan.idle_globs) {
-        if (!options.quiet) print_message(fmt::format("the glob '{}' matches no file", glob));
+    for (const std::string& note : plan.notes) {
+        if (!options.quiet) print_message(note);
     }
-    ProgressLine progress(plan.jobs.size(), !options.quiet && !request.dry_run);
-    const auto tell = [&](const Job& job, const Outcome& outcome) {
+    ProgressLine progress(!options.quiet && !request.dry_run);
+    const auto tell = [&](const Outcome& outcome) {
         const bool listed =
             options.verbose || request.dry_run || (!progress.shows() && outcome.status != Status::current);
         if (listed || !outcome.notes.empty()) progress.clear();
         if (chatty && listed && outcome.status != Status::failed && outcome.status != Status::passed_over)
-            say(line_for(job, outcome, request.dry_run));
+            say(line_for(outcome, request.dry_run));
         for (const std::string& reason : outcome.reasons) {
             if (chatty && options.verbose) say("  " + reason);
         }
         for (const std::string& note : outcome.notes) {
-            if (!options.quiet) print_message(job.input.string() + ": " + note);
+            if (!options.quiet) print_message(outcome.input.string() + ": " + note);
         }
         progress.advance(outcome.status != Status::current);
     };
+    std::mutex mutex;
+    const Listener listener{[&](size_t jobs) {
+                                const std::lock_guard lock(mutex);
+                                progress.expect(jobs);
+                            },
+                            [&](const Outcome& outcome) {
+                                const std::lock_guard lock(mutex);
+                                if (!request.dry_run) tell(outcome);
+                            }};
+    const Outcomes outcomes = run_plan(plan, request, listener);
     // Files end in any order, and a plan should read the same each time.
-    const std::vector<Outcome> outcomes = run_plan(plan, request, [&](const Job& job, const Outcome& outcome) {
-        if (!request.dry_run) tell(job, outcome);
-    });
-    for (size_t i = 0; request.dry_run && i < outcomes.size(); ++i) tell(plan.jobs[i], outcomes[i]);
+    if (request.dry_run) std::ranges::for_each(outcomes.files, tell);
     progress.clear();
-    if (options.json) (pipes_out ? std::cerr : std::cout) << to_json(plan, outcomes, request.dry_run);
-    if (chatty && (outcomes.size() != 1 || !plan.jobs[0].folder.empty()))
-        say(summary_of(plan, outcomes, request.dry_run));
+    if (options.json) (pipes_out ? std::cerr : std::cout) << to_json(outcomes, request.dry_run);
+    if (chatty && (outcomes.files.size() != 1 || !plan.jobs[0].folder.empty()))
+        say(summary_of(outcomes, request.dry_run));
     // With references, a bad input fails four jobs in the same words.
     std::set<std::string> errors;
-    for (const Outcome& outcome : outcomes) {
+    for (const Outcome& outcome : outcomes.files) {
         if (outcome.status == Status::failed && errors.insert(outcome.error).second) print_error(outcome.error);
     }
     return errors.empty() ? success : failure;
@@ -143,6 +150,7 @@ void add_folder_options(CLI::App& app, UpscaleOptions& options) {
     add_globs(app, "--include", request.include, "Take only files that match");
     add_globs(app, "--exclude", request.exclude, "Leave out files that match");
     app.add_flag("--copy-other", request.copy_other, "Copy the files that are not textures");
+    app.add_flag("--packs", request.packs, "Open the zip, pk3 and pk4 packs in a folder");
     add_number(app, "--max-size", request.max_size, 1, 1 << 30,
                "Copy textures with a side of N or more, as they are large enough");
     add_number(app, "--max-side", process_context().max_side, 1, 1 << 20,

@@ -1,10 +1,7 @@
 # The command, and all that deals with files.
 find_package(CLI11 REQUIRED)
 find_package(pugixml REQUIRED)
-set(packages libexif libjpeg libpng libturbojpeg zlib)
-if(NOT "png" IN_LIST TEXUP_WITHOUT)
-    list(APPEND packages libisal)
-endif()
+set(packages libexif libisal libjpeg libpng libturbojpeg libzip zlib)
 if(NOT "webp" IN_LIST TEXUP_WITHOUT)
     list(APPEND packages libwebp libwebpmux)
 endif()
@@ -13,7 +10,7 @@ find_library(b64 b64 REQUIRED)
 find_library(squish squish REQUIRED)  # its pkg-config file is broken in Debian 12
 find_path(stb stb/stb_easy_font.h REQUIRED)
 
-texup_sources(sources src/io src/io/dds src/train src/train/temporal src/batch src/report src/preview src/sequence)
+texup_sources(sources src/io src/io/dds src/train src/train/temporal src/asset src/batch src/report src/preview src/sequence)
 foreach(codec IN LISTS TEXUP_WITHOUT)
     list(FILTER sources EXCLUDE REGEX "src/io/(${codec}/)?${codec}(_read|_write)?.cpp$")
 endforeach()

@@ -36,7 +36,7 @@ class Pairs:
     def degraded(self, full: Image.Image) -> tuple[Image.Image, list[float]]:
         """The facts are the coarseness of JPEG's luma, of its chroma and of blocks, and the share of LPIPS."""
         painter = self.painter
-        codec = painter.pick(["none"] * 7 + ["jpeg"] * 6 + ["blocks"] * 3)
+        codec = painter.pick(["none"] * 6 + ["jpeg"] * 7 + ["blocks"] * 3)
         small = full.resize((SMALL, SMALL), painter.pick([BOX] * 8 + [BILINEAR, BICUBIC, BICUBIC, LANCZOS, LANCZOS]))
         if codec == "none":
             return small, [0, 0, 0, 1]
@@ -62,7 +62,7 @@ class Pairs:
         if style < 0.11:
             return np.asarray(opened(painter.pick(self.data)))[..., :3], 0
         if style < 0.23:
-            picture, share = values_of(opened(painter.pick(painter.textures)))[..., :3], 0.55
+            picture, share = values_of(opened(painter.pick(painter.textures)))[..., :3], 0.45
         elif style < 0.32:
             picture, share = painter.calm(), 0.7
         else:

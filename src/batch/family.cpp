@@ -163,7 +163,7 @@ void Family::examine() {
     parallel_for(static_cast<int>(members.size()), [&](int i) {
         std::optional<Document> document;
         try {
-            document = read_document(members_[i]);
+            document = read_document(*store_.open(members_[i]), {.name = members_[i].filename().string()});
         } catch (const Error&) {
             return;  // its own job reports that
         }
@@ -190,28 +190,33 @@ void Family::examine() {
     }
 }
 
-std::map<Path, std::shared_ptr<Family>> find_families(const std::vector<Path>& files) {
+std::map<Path, std::shared_ptr<Family>> find_families(const Store& store, const std::vector<Path>& files,
+                                                      const std::function<std::string(const Path&)>& material_of) {
     constexpr size_t most_members = 1024;
     std::map<Path, std::shared_ptr<Family>> families;
     for (const Family::Bond bond :
          {Family::Bond::mips, Family::Bond::sky, Family::Bond::material, Family::Bond::flipbook}) {
         std::map<std::pair<Path, std::string>, std::vector<Path>> groups;
         for (const Path& file : files) {
-            const std::optional<std::string> name = families.contains(file) ? std::nullopt : family_name(file, bond);
-            if (name) groups[{file.parent_path(), *name}].push_back(file);
+            if (families.contains(file)) continue;
+            if (const std::string material = bond == Family::Bond::sky ? "" : material_of(file); !material.empty()) {
+                if (bond == Family::Bond::material) groups[{{}, material}].push_back(file);
+            } else if (const std::optional<std::string> name = family_name(file, bond)) {
+                groups[{file.parent_path(), *name}].push_back(file);
+            }
         }
         for (auto& [name, members] : groups) {
             const auto has = [&, &all = members](auto test) { return std::ranges::any_of(all, test); };
             if (members.size() < 2 || members.size() > most_members) continue;
             if (bond == Family::Bond::sky && (members.size() < 4 || members.size() > 6)) continue;
             if (bond == Family::Bond::mips && !has([](const Path& file) { return mip_level(file) > 0; })) continue;
-            if (bond == Family::Bond::material &&
+            if (bond == Family::Bond::material && material_of(members[0]).empty() &&
                 !has([](const Path& file) { return role_in_name(file.filename().string()).role != Role::unknown; }))
                 continue;
             std::ranges::sort(members, {}, [](const Path& file) {
                 return std::tuple(mip_level(file), file.native().size(), file.native());
             });
-            const auto family = std::make_shared<Family>(bond, members);
+            const auto family = std::make_shared<Family>(store, bond, members);
             for (const Path& member : members) families[member] = family;
         }
     }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include "base/store.hpp"
 #include "io/document.hpp"
 
 namespace texup {
@@ -13,7 +14,8 @@ public:
     enum class Bond { material, flipbook, sky, mips };
 
     // A family of mips has its top first.
-    Family(Bond bond, std::vector<Path> members) : bond_(bond), members_(std::move(members)) {}
+    Family(const Store& store, Bond bond, std::vector<Path> members)
+        : store_(store), bond_(bond), members_(std::move(members)) {}
 
     struct Place {
         Kinship kinship;
@@ -36,6 +38,7 @@ public:
 private:
     void examine();
 
+    const Store& store_;
     Bond bond_;
     std::vector<Path> members_;
     std::mutex mutex_;
@@ -44,7 +47,8 @@ private:
     std::map<Path, std::optional<Document>> held_;
 };
 
-// The family that each file's name suggests, among files of its own folder.
-std::map<Path, std::shared_ptr<Family>> find_families(const std::vector<Path>& files);
+// The family that each file's name suggests, among files of its own folder. Where `material_of` names one, that holds.
+std::map<Path, std::shared_ptr<Family>> find_families(const Store& store, const std::vector<Path>& files,
+                                                      const std::function<std::string(const Path&)>& material_of);
 
 }  // namespace texup

@@ -22,6 +22,8 @@ std::string input_hash(const Job& job) {
     return shared.empty() ? own : hash_of(bytes_of(own + shared));
 }
 
+}  // namespace
+
 // Only what is set is named, so that a release with a new option finds old outputs current.
 std::string options_hash(const Job& job, const Request& request) {
     if (job.copy) return hash_of(bytes_of("copy"));
@@ -56,21 +58,17 @@ std::string options_hash(const Job& job, const Request& request) {
     const Compression stated = settings.compression.value_or(Compression{});
     add("denoise", settings.compression.has_value(),
         fmt::format("{} {} {}", stated.jpeg, stated.halved_chroma, stated.blocks));
+    add("use", !job.use.says.empty(), job.use.fingerprint());
     add("max-size", request.max_size != INT32_MAX, request.max_size);
     return hash_of(bytes_of(text));
 }
 
-}  // namespace
-
-Freshness::Freshness(Journal& journal, const Job& job, const Request& request)
+Freshness::Freshness(Journal& journal, const Job& job, const Request& request, const std::string& options)
     : journal_(journal),
       job_(job),
-      now_{"",
-           stamp_hash(job.output),
-           "",
-           hash_of(bytes_of(file_stamp(job.input) + (job.family ? job.family->stamp() : ""))),
-           options_hash(job, request),
-           source_hash(job)},
+      now_{"",      stamp_hash(job.output),
+           "",      hash_of(bytes_of(file_stamp(job.input) + (job.family ? job.family->stamp() : ""))),
+           options, source_hash(job)},
       existing_(request.existing),
       state_(examine(!request.dry_run)) {}
 
@@ -104,7 +102,8 @@ Freshness::State Freshness::examine(bool may_write) {
     return State::current;
 }
 
-void Freshness::commit(NewFile& file) {
+void Freshness::commit(NewFile& file, bool is_whole) {
+    if (!is_whole) now_.options = hash_of(bytes_of("not whole"));
     now_.output = hash_of_file(file.close());
     if (state_ == State::suspect && existing_ == Existing::keep && !is_damaged_copy(job_.output, file.close()))
         fail("{}", not_ours);

@@ -41,7 +41,7 @@ void Input::copy_to(Sink& sink) {
 }
 
 std::unique_ptr<std::istream> Input::open() {
-    if (!is_stream(job_.input)) return std::make_unique<std::ifstream>(open_file(job_.input));
+    if (!is_stream(job_.input)) return job_.store->open(job_.input);
     for (std::vector<char> buffer(size_t{1} << 16); *request_.input_stream;) {
         piped_.append(buffer.data(), request_.input_stream->read(buffer.data(), std::ssize(buffer)).gcount());
         check_stop();
@@ -75,9 +75,14 @@ const Document& Input::document() {
     if (document_) return *document_;
     Document& source = document_.emplace(read());
     source.parts[0].hints.kinship = place_.kinship;
+    Hints& hints = source.parts[0].hints;
+    hints.use = job_.use;
+    if (const Size size = source.parts[0].image.size(); job_.use.is_strip && size.height % size.width == 0)
+        hints.cells = Size{size.width, size.width};
     const Format output = format_for(source);
     if (output == source.format) return source;
-    // Another format's readers may not honour the tag.
+    // Another format's readers may not honour the tag. A model's never do.
+    if (job_.use.kind) source.orientation = 1;
     turn_upright(source);
     if (!converts() && source.format->is_writable())
         source.notes.push_back(

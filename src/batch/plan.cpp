@@ -1,11 +1,11 @@
 #include "batch/plan.hpp"
 
 #include <map>
-#include <numeric>
-#include <queue>
 
 #include "base/names.hpp"
 #include "batch/output_name.hpp"
+#include "batch/survey.hpp"
+#include "batch/vetting.hpp"
 #include "batch/walk.hpp"
 #include "io/write.hpp"
 
@@ -18,23 +18,9 @@ bool is_folder(const Path& path) {
     return fs::is_directory(path, reported_later);
 }
 
-// Names a place in the file system one way, however it was reached. A link in the last part is not followed.
-class Places {
-public:
-    std::string of(const Path& path) {
-        const auto [folder, is_new] = folders_.try_emplace(path.parent_path().string());
-        std::error_code reported_later;
-        if (is_new) folder->second = fs::weakly_canonical(fs::absolute(path).parent_path(), reported_later);
-        return (reported_later ? path : folder->second / path.filename()).string();
-    }
-
-private:
-    std::map<std::string, Path> folders_;
-};
-
 class Planner {
 public:
-    explicit Planner(const Request& request) : request_(request), mark_(request.choices.settings.sizing.mark()) {}
+    Planner(const Request& request, const Store& store) : request_(request), store_(store), survey_(store) {}
 
     Plan run() {
         if (is_stream(request_.output) || std::ranges::any_of(request_.inputs, is_stream)) return with_streams();
@@ -47,24 +33,66 @@ public:
             for (const Path& folder : folders) add_folder(folder);
         }
         if (to_file)
-            add({files[0], files[0].filename(), ""}, request_.output.parent_path(), request_.output.filename(), false);
+            add({files[0], files[0].filename(), ""}, request_.output.parent_path(), request_.output.filename(), {});
         if (!to_file) add_files(files);
-        refuse_clashes();
-        refuse_broken_references();
-        if (!folders.empty() && !request_.listed) name_idle_globs();
-        add_families(files);
-        if (request_.shards > 1) keep_shard();
+        // An asset's own plan knows which of its files a glob matches.
+        if (!folders.empty() && !request_.listed && !has_assets()) name_idle_globs();
+        if (closed_packs_ > 0)
+            plan_.notes.push_back(fmt::format("{} of the files are zip packs, which --packs opens", closed_packs_));
+        add_linked_files();
+        return finished(with_relatives(files), request_.shards);
+    }
+
+    // An asset is a folder by another name. All that has no job, or a job to copy it, stays as it is.
+    Plan run_inside(const Asset& asset, const Job& job) {
+        std::vector<Path> files;
+        for (const Asset::Member& member : asset.members()) {
+            files.push_back(asset.path_of(member.name));
+            survey_.add(files.back(), member.use);
+        }
+        survey_.add_folder(asset.path(), files);
+        const Path output = job.asset->output;
+        for (size_t i = 0; i < files.size(); ++i) {
+            const Path& name = asset.members()[i].name;
+            add_found({files[i], job.asset->seen_as / name, ""}, output, name, asset.path());
+        }
+        if (job.asset->seen_as.empty()) name_idle_globs();
+        add_linked_files();
+        std::erase_if(files, [](const Path& file) { return !Entry{file, {}, ""}.is_texture(); });
+        return finished(files, 1);
+    }
+
+private:
+    bool is_inside() const { return &store_ != &disk(); }
+    bool has_assets() const {
+        return std::ranges::any_of(plan_.jobs, [](const Job& job) { return job.asset.has_value(); });
+    }
+
+    // `textures` are those that may belong together.
+    Plan finished(const std::vector<Path>& textures, int shards) {
+        const auto families =
+            find_families(store_, textures, [this](const Path& file) { return survey_.use_of(file).material; });
+        for (Job& job : plan_.jobs) {
+            job.store = &store_;
+            if (job.copy) continue;
+            job.use = survey_.use_of(job.input);
+            if (const auto found = families.find(job.input); found != families.end()) job.family = found->second;
+        }
+        refuse_clashes(plan_.jobs, inputs_);
+        refuse_broken_references(plan_.jobs);
+        if (shards > 1) keep_shard(plan_.jobs, request_.shard, shards);
         for (const Job& job : plan_.jobs) {
             if (job.family) job.family->expect(job.input);
         }
         return std::move(plan_);
     }
 
-private:
     Plan with_streams() {
         if (request_.inputs.size() != 1 || request_.listed || is_folder(request_.inputs[0]) || request_.references)
             fail<UsageError>("standard input and output take one picture; name a file that is called - as ./-");
         const Path &input = request_.inputs[0], output = request_.output.empty() ? "-" : request_.output;
+        if (asset_type(input) != AssetType::none)
+            fail<UsageError>("{}: a model or a pack is written to a file, not to standard output", input.string());
         if (!is_stream(output) && !output_is_a_file())
             fail<UsageError>("{}: standard input has no name to keep; name a file, such as big.png, or -",
                              output.string());
@@ -78,9 +106,18 @@ private:
         const Path& output = request_.output;
         if (!output.has_filename() || !output.has_extension() || is_folder(output)) return false;
         const bool one_file = request_.inputs.size() == 1 && !request_.listed && !is_folder(request_.inputs[0]);
-        if (!one_file && format_named_by(output))
+        if (!one_file && (format_named_by(output) || asset_type(output) != AssetType::none))
             fail<UsageError>("{}: several files need a folder as their output", output.string());
         if (!one_file) return false;
+        if (const Path& input = request_.inputs[0]; asset_type(input) != AssetType::none) {
+            const bool alike = asset_type(input) == AssetType::pack
+                                   ? asset_type(output) == AssetType::pack
+                                   : lower_case(input.extension().string()) == lower_case(output.extension().string());
+            if (!alike)
+                fail<UsageError>("{}: the output must end in {}, or in / if it is a folder", output.string(),
+                                 input.extension().string());
+            return true;
+        }
         if (!format_named_by(output))
             fail<UsageError>("{}: unknown extension; end the name in / if it is a folder", output.string());
         const std::string& extension = request_.choices.extension;
@@ -94,27 +131,45 @@ private:
         Path named = folder.lexically_normal();
         if (!named.has_filename()) named = named.parent_path();
         if (named.filename() == "." || named.filename() == "..") named = fs::canonical(folder);
-        return named += mark_;
+        return named += request_.choices.settings.sizing.mark();
+    }
+
+    // Once for each folder, and whole, so that a file's use is the same whichever others a list picks.
+    const std::vector<Entry>& surveyed(const Path& folder) {
+        const auto [place, is_new] = walked_.try_emplace(folder);
+        if (!is_new) return place->second;
+        place->second = walk(folder, output_for(folder));
+        std::vector<Path> files(place->second.size());
+        std::ranges::transform(place->second, files.begin(), &Entry::path);
+        survey_.add_folder(folder, files);
+        return place->second;
     }
 
     void add_folder(const Path& folder) {
         const Path output = output_for(folder);
         const size_t before = plan_.jobs.size() + plan_.passed_over;
-        for (const Entry& entry : walk(folder, output)) add_found(entry, output);
+        for (const Entry& entry : surveyed(folder)) add_found(entry, output, entry.relative, folder);
         if (plan_.jobs.size() + plan_.passed_over == before)
             plan_.jobs.push_back({folder, {}, {}, {}, false, {}, "no textures in this folder"});
     }
 
-    void add_found(const Entry& entry, const Path& output) {
+    // `name` leads from `root` to the file.
+    void add_found(const Entry& entry, const Path& output, const Path& name, const Path& root) {
         inputs_.push_back(entry.path);
         seen_.push_back(entry.relative);
+        const AssetType type = asset_type(name);
+        const bool opens = type == AssetType::model || (type == AssetType::pack && request_.packs && !is_inside());
+        closed_packs_ += type == AssetType::pack && !opens;
+        const std::string extension = entry.is_texture() ? choices_for(entry.relative).extension : "";
+        // Inside an asset, a file of another format would take the original's place.
+        const Path written = opens ? name : writable_name(name, entry.path, extension);
         if (!entry.error.empty() && !any_matches(request_.exclude, entry.relative)) {
             plan_.jobs.push_back({entry.path, {}, {}, {}, false, {}, entry.error});
-        } else if (entry.is_texture()) {
-            add(entry, output, writable_name(entry.relative, entry.path, choices_for(entry.relative).extension), true);
+        } else if (opens || (entry.is_texture() && (!is_inside() || !extension.empty() || written == name))) {
+            add(entry, output, written, root);
         } else if (std::error_code other;
                    request_.copy_other && is_wanted(entry.relative) && fs::is_regular_file(entry.path, other)) {
-            plan_.jobs.push_back({entry.path, output / entry.relative, output, entry.relative, true});
+            plan_.jobs.push_back({entry.path, output / name, output, name, true});
         } else {
             ++plan_.passed_over;
         }
@@ -132,7 +187,8 @@ private:
                 const Path relative = inside(file, folder);
                 std::error_code absent;
                 if (relative.empty() || !fs::exists(file, absent)) continue;
-                return add_listed(folder / relative, relative, output_for(folder));
+                surveyed(folder);
+                return add_listed(folder / relative, relative, output_for(folder), folder);
             }
         }
         if (!folders.empty())
@@ -141,13 +197,16 @@ private:
             return plan_.jobs.push_back({path, {}, {}, {}, false, {}, "listed, but not found"});
         if (request_.output.empty()) return is_folder(path) ? add_folder(path) : add_files({path});
         const Path relative = inside(path, ".");
-        add_listed(path, relative.empty() ? path.filename() : relative, request_.output);
+        add_listed(path, relative.empty() ? path.filename() : relative, request_.output,
+                   relative.empty() ? path.parent_path() / "." : ".");
     }
 
-    void add_listed(const Path& path, const Path& relative, const Path& output) {
-        if (!is_folder(path)) return add_found({path, relative, ""}, output);
-        for (const Entry& entry : walk(path, output))
-            add_found({entry.path, (relative / entry.relative).lexically_normal(), entry.error}, output);
+    void add_listed(const Path& path, const Path& relative, const Path& output, const Path& root) {
+        if (!is_folder(path)) return add_found({path, relative, ""}, output, relative, root);
+        for (const Entry& entry : walk(path, output)) {
+            const Path name = (relative / entry.relative).lexically_normal();
+            add_found({entry.path, name, entry.error}, output, name, root);
+        }
     }
 
     void add_files(const std::vector<Path>& files) {
@@ -155,6 +214,7 @@ private:
             return file.is_relative() ? file.lexically_normal() : file.filename();
         };
         const auto output_name = [&](const Path& name, const Path& file) {
+            if (asset_type(file) != AssetType::none) return name;
             const std::string extension = choices_for(relative(file)).extension;
             // What a --dds-format is for, if a file is named with it.
             return writable_name(name, file,
@@ -176,14 +236,17 @@ private:
             }
             const std::string mark = beside ? choices_for(relative(file)).settings.sizing.mark() : "";
             add({file, relative(file), ""}, beside ? file.parent_path() : request_.output,
-                output_name(marked(file.filename(), mark), file), false);
+                output_name(marked(file.filename(), mark), file), {});
         }
     }
 
-    bool is_wanted(const Path& relative) const {
-        return !choices_for(relative).skip && !any_matches(request_.exclude, relative) &&
-               (request_.include.empty() || any_matches(request_.include, relative));
+    bool is_left_out(const Path& relative) const {
+        return choices_for(relative).skip || any_matches(request_.exclude, relative);
     }
+    bool is_included(const Path& relative) const {
+        return request_.include.empty() || any_matches(request_.include, relative);
+    }
+    bool is_wanted(const Path& relative) const { return !is_left_out(relative) && is_included(relative); }
 
     Choices choices_for(const Path& relative) const {
         Choices choices = request_.choices;
@@ -194,20 +257,25 @@ private:
         return choices;
     }
 
-    void add(const Entry& entry, const Path& folder, const Path& name, bool journalled) {
-        if (!journalled) inputs_.push_back(entry.path);
-        if (!journalled) seen_.push_back(entry.relative);
-        if (!is_wanted(entry.relative)) {
+    // `root` is the folder that it was found in, or empty for a file that was named.
+    void add(const Entry& entry, const Path& folder, const Path& name, const Path& root) {
+        const bool found = !root.empty(), is_asset = asset_type(entry.path) != AssetType::none;
+        if (!found) inputs_.push_back(entry.path);
+        if (!found) seen_.push_back(entry.relative);
+        // A glob may include only some of what an asset holds.
+        if (is_asset ? is_left_out(entry.relative) : !is_wanted(entry.relative)) {
             ++plan_.passed_over;
             return;
         }
-        const Path journal = journalled || (request_.shards > 1 && !request_.output.empty()) ? folder : Path();
-        Job job{entry.path, folder / name, journal, name, false, choices_for(entry.relative).settings};
+        const bool journalled = !is_inside() && (found || (request_.shards > 1 && !request_.output.empty()));
+        Job job{entry.path, folder / name, journalled ? folder : Path(),
+                name,       false,         choices_for(entry.relative).settings};
+        if (is_asset) return add_asset(job, entry.relative, root);
         job.format = format_named_by(name);
-        if (journalled && format_named_by(entry.path)->is_guest)
-            job.otherwise = request_.copy_other ? entry.relative : Path();
+        if (found && format_named_by(entry.path)->is_guest)
+            job.otherwise = request_.copy_other && !is_inside() ? entry.relative : Path();
         plan_.jobs.push_back(job);
-        if (!request_.references) return;
+        if (!request_.references || is_inside()) return;
         for (const Filter filter : {Filter::bilinear, Filter::bicubic, Filter::lanczos}) {
             job.relative = marked(name, "." + name_of(filter));
             job.output = folder / job.relative;
@@ -217,12 +285,91 @@ private:
         }
     }
 
+    void add_asset(Job job, const Path& relative, const Path& root) {
+        const bool is_model = asset_type(job.input) == AssetType::model, found = !root.empty();
+        job.asset = {job.output, found ? root : job.input.parent_path(), found || is_model ? relative : Path(),
+                     !found || is_included(relative)};
+        try {
+            if (is_model) check_model_format(choices_for(relative).extension);
+        } catch (const Error& error) {
+            job.error = error.what();
+        }
+        plan_.jobs.push_back(job);
+    }
+
+    // The job for a file that a model names, as if it had been found beside it. `kept` is where its copy belongs.
+    Job linked_job(const Job& model, const Asset::Link& link, Path& kept) const {
+        const Path way = way_to(link.file, model.input.parent_path());
+        const Path seen_as = (model.asset->seen_as.parent_path() / way).lexically_normal();
+        const Choices choices = choices_for(seen_as);
+        const bool enlarges = link.type == Asset::Link::Type::image && is_wanted(seen_as);
+        kept = (model.output.parent_path() / way).lexically_normal();
+        Path output = enlarges ? writable_name(kept, link.file, choices.extension) : kept;
+        if (std::error_code absent;
+            (enlarges || link.type == Asset::Link::Type::host) && fs::equivalent(kept, link.file, absent))
+            output = marked(output, choices.settings.sizing.mark());
+        const Path relative = way_to(output, model.folder.empty() ? model.output.parent_path() : model.folder);
+        return {link.file, output,           model.folder, relative,
+                !enlarges, choices.settings, "",           enlarges ? format_named_by(output) : nullptr};
+    }
+
+    // Gives each file that a model names a job, unless it has one, and tells the model where that writes.
+    void add_linked_files() {
+        if (!has_assets()) return;
+        std::vector<Job> models;
+        std::map<Path, Job> writers;
+        for (const Job& job : plan_.jobs) {
+            if (job.asset) models.push_back(job);
+            writers.try_emplace(job.input.lexically_normal(), job);
+        }
+        std::erase_if(plan_.jobs, [](const Job& job) { return job.asset.has_value(); });
+        std::set<Path> hosts;
+        std::map<Path, Path> kept;
+        std::vector<Job> last;  // an asset's jobs stand together, so that they share its work
+        for (Job& model : models) {
+            const bool has_links = model.error.empty() && asset_type(model.input) == AssetType::model;
+            const std::vector<Asset::Link> links =
+                has_links ? survey_.links_of(model.input, model.asset->root) : std::vector<Asset::Link>{};
+            for (const Asset::Link& link : links)
+                model.asset->is_included = model.asset->is_included || writers.contains(link.file);
+            std::map<std::string, Job> own_hosts;
+            for (const Asset::Link& link : links) {
+                Path copy;
+                const Job job = linked_job(model, link, copy);
+                std::error_code absent;
+                if (link.type == Asset::Link::Type::host) {
+                    hosts.insert(link.file);
+                    own_hosts[link.uri] = job;
+                } else if (model.asset->is_included && writers.try_emplace(link.file, job).second &&
+                           !fs::equivalent(job.output, link.file, absent)) {
+                    plan_.jobs.push_back(job);
+                }
+                inputs_.push_back(link.file);
+                const Job& writer =
+                    own_hosts.contains(link.uri) || !writers.contains(link.file) ? job : writers[link.file];
+                model.asset->links.push_back({link.uri, writer.input, writer.output, copy});
+                if (!writer.copy && !fs::equivalent(copy, link.file, absent)) kept[writer.output] = copy;
+            }
+            last.push_back(model);
+            for (const auto& [uri, job] : own_hosts) {
+                Job& host = last.emplace_back(model);
+                host.output = job.output;
+                host.relative = job.relative;
+                host.asset->host = {uri, job.input, job.output, {}};
+            }
+        }
+        std::erase_if(plan_.jobs, [&](const Job& job) { return hosts.contains(job.input.lexically_normal()); });
+        for (Job& job : plan_.jobs) job.kept = kept.contains(job.output) ? kept[job.output] : Path();
+        plan_.jobs.insert(plan_.jobs.end(), last.begin(), last.end());
+    }
+
     // A file in a folder has the same relatives whichever of them a list, a glob or a shard picks.
-    void add_families(const std::vector<Path>& named) {
+    std::vector<Path> with_relatives(const std::vector<Path>& named) const {
         std::set<Path> files(named.begin(), named.end()), folders;
         for (const Job& job : plan_.jobs) {
             if (!job.copy && job.error.empty() && !files.contains(job.input)) folders.insert(job.input.parent_path());
         }
+        std::erase_if(files, [](const Path& file) { return asset_type(file) != AssetType::none; });
         for (const Path& earlier : plan_.earlier_outputs) files.erase(earlier);
         for (const Path& folder : folders) {
             std::error_code unlisted;
@@ -231,101 +378,25 @@ private:
                 if (Entry{file, {}, ""}.is_texture()) files.insert(file);
             }
         }
-        const auto families = find_families({files.begin(), files.end()});
-        for (Job& job : plan_.jobs) {
-            if (const auto found = families.find(job.input); !job.copy && found != families.end())
-                job.family = found->second;
-        }
-    }
-
-    void refuse_clashes() {
-        Places places;
-        std::set<std::string> inputs;
-        for (const Path& input : inputs_) {
-            inputs.insert(places.of(input));
-            if (std::error_code broken; fs::is_symlink(input, broken))
-                inputs.insert(fs::canonical(input, broken).string());
-        }
-        // An input that is named twice is done once.
-        std::set<std::pair<std::string, std::string>> seen;
-        std::erase_if(plan_.jobs, [&](const Job& job) {
-            return job.error.empty() && !seen.emplace(places.of(job.input), places.of(job.output)).second;
-        });
-        std::map<std::string, Job*> writers;
-        for (Job& job : plan_.jobs) {
-            if (!job.error.empty()) continue;
-            const std::string place = places.of(job.output);
-            Job& first = *writers.try_emplace(place, &job).first->second;
-            const auto clash = [&](const Job& other) {
-                return fmt::format("{} would also be written from {}", job.output.string(), other.input.string());
-            };
-            if (inputs.contains(place)) {
-                job.error = fmt::format("its output {} is an input", job.output.string());
-            } else if (&first != &job) {
-                job.error = clash(first);
-                first.error = clash(job);
-            }
-        }
-    }
-
-    // A model that is copied as it is would name textures that have become another format.
-    void refuse_broken_references() {
-        std::set<std::string> gone;
-        for (const Job& job : plan_.jobs) {
-            if (job.error.empty() && job.input.extension() != job.output.extension())
-                gone.insert(lower_case(job.input.extension().string()));
-        }
-        for (Job& job : plan_.jobs) {
-            const std::string kind = lower_case(job.input.extension().string());
-            if (!job.copy || gone.empty() || (kind != ".gltf" && kind != ".mtl")) continue;
-            const std::string text =
-                lower_case(std::string(text_of(about(job.input.string(), [&] { return read_file(job.input); }))));
-            const auto named = std::ranges::find_if(
-                gone, [&](const std::string& extension) { return text.find(extension) != std::string::npos; });
-            if (named != gone.end())
-                job.error = fmt::format(
-                    "it names {} files, which get another extension; leave out --format, or --exclude it", *named);
-        }
+        return {files.begin(), files.end()};
     }
 
     // One that matches nothing is most often mistyped.
     void name_idle_globs() {
         const auto check = [&](const Glob& glob) {
             if (std::ranges::none_of(seen_, [&](const Path& relative) { return glob.matches(relative); }))
-                plan_.idle_globs.push_back(glob.pattern());
+                plan_.notes.push_back(fmt::format("the glob '{}' matches no file", glob.pattern()));
         };
         std::ranges::for_each(request_.include, check);
         std::ranges::for_each(request_.exclude, check);
         for (const Rule& rule : request_.rules) check(rule.glob);
     }
 
-    // The largest files first, each to the shard that has least.
-    void keep_shard() {
-        constexpr uintmax_t cost_of_a_file = 16384;
-        std::vector<std::tuple<uintmax_t, Path, size_t>> order;
-        for (const Job& job : plan_.jobs) {
-            std::error_code absent;
-            const uintmax_t size = fs::file_size(job.input, absent);
-            order.emplace_back(cost_of_a_file + (absent ? 0 : size), job.relative, order.size());
-        }
-        std::ranges::sort(order, std::greater{});
-        using Load = std::pair<uintmax_t, int>;
-        std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
-        for (int shard = 1; shard <= std::min<int64_t>(request_.shards, std::ssize(order)); ++shard)
-            loads.emplace(0, shard);
-        std::map<size_t, Job> own;
-        for (const auto& [cost, name, index] : order) {
-            const auto [load, shard] = loads.top();
-            loads.pop();
-            loads.emplace(load + cost, shard);
-            if (shard == request_.shard) own[index] = std::move(plan_.jobs[index]);
-        }
-        plan_.jobs.clear();
-        for (auto& [index, job] : own) plan_.jobs.push_back(std::move(job));
-    }
-
     const Request& request_;
-    std::string mark_;
+    const Store& store_;
+    Survey survey_;
+    std::map<Path, std::vector<Entry>> walked_;
+    size_t closed_packs_ = 0;
     std::vector<Path> inputs_;  // also those passed over, which no output may replace either
     std::vector<Path> seen_;    // the same, as globs see them
     Plan plan_;
@@ -333,6 +404,10 @@ private:
 
 }  // namespace
 
-Plan make_plan(const Request& request) { return Planner(request).run(); }
+Plan make_plan(const Request& request) { return Planner(request, disk()).run(); }
+
+Plan plan_inside(const Asset& asset, const Job& job, const Request& request) {
+    return Planner(request, asset).run_inside(asset, job);
+}
 
 }  // namespace texup

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "asset/asset.hpp"
 #include "base/glob.hpp"
 #include "batch/family.hpp"
 #include "io/codec.hpp"
@@ -32,12 +33,29 @@ struct Request {
     std::vector<Glob> include, exclude;
     std::vector<Rule> rules;
     bool references = false, copy_other = false;
+    bool packs = false;  // that are found in a folder are opened
     int shard = 1, shards = 1;
     int max_size = INT32_MAX;  // from this side on, a texture is large enough
     Existing existing = Existing::keep;
     bool dry_run = false;
     Choices choices;
     WriteOptions write;
+};
+
+// What a job needs to write a model or a pack.
+struct AssetJob {
+    // A file that a model names: where its job writes, and where it is if that fails.
+    struct Link {
+        std::string uri;
+        Path input, output, kept;
+    };
+
+    Path output;       // of the asset itself
+    Path root;         // outside which it reads nothing
+    Path seen_as;      // by globs, before the names of its members
+    bool is_included;  // even if none of those is
+    std::vector<Link> links{};
+    Link host{};  // the buffer that this job writes, if not the asset itself
 };
 
 // One output.
@@ -54,16 +72,23 @@ struct Job {
     std::optional<Path> otherwise{};
 
     std::shared_ptr<Family> family{};
+    const Store* store = &disk();  // that holds the input
+    Use use{};
+    Path kept{};  // where to copy it if it fails, because a model needs it
+    std::optional<AssetJob> asset{};
 };
 
 struct Plan {
     std::vector<Job> jobs;
     size_t passed_over = 0;
-    std::vector<Path> earlier_outputs;    // named as inputs, as by *.png, and left alone
-    std::vector<std::string> idle_globs;  // that match no file
+    std::vector<Path> earlier_outputs;  // named as inputs, as by *.png, and left alone
+    std::vector<std::string> notes;
 };
 
-// Looks at names and sizes, and writes nothing.
+// Looks at names, sizes and models, and writes nothing.
 Plan make_plan(const Request& request);
+
+// For the members of the asset that `job` has opened. It must outlive the plan.
+Plan plan_inside(const Asset& asset, const Job& job, const Request& request);
 
 }  // namespace texup

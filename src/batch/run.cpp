@@ -2,6 +2,7 @@
 
 #include "base/names.hpp"
 #include "base/parallel.hpp"
+#include "batch/asset_work.hpp"
 #include "batch/convert.hpp"
 #include "batch/freshness.hpp"
 #include "batch/input.hpp"
@@ -41,14 +42,10 @@ Outcome prepare(const Job& job, const Request& request, Input& input, std::optio
             treatment.is_picture};
 }
 
-Outcome attempt(const Job& job, const Request& request, Input& input, Journal* journal) {
-    if (!job.error.empty()) fail("{}", job.error);
+// Gives what may become of an existing output, or fails if nothing may.
+Existing check_output(const Job& job, const Request& request, Freshness::State state, Input& input) {
     using State = Freshness::State;
     const std::string output = "output " + job.output.string();
-    std::optional<Freshness> freshness;
-    if (journal) freshness.emplace(*journal, job, request);
-    const State state = freshness ? freshness->state() : State::missing;
-    if (state == State::current) return {Status::current};
     if (request.existing == Existing::keep) {
         if (state == State::taken) fail("{}: was made from a file in another folder; --overwrite replaces it", output);
         if (state == State::foreign || (state == State::suspect && request.dry_run)) {
@@ -58,32 +55,7 @@ Outcome attempt(const Job& job, const Request& request, Input& input, Journal* j
     }
     const Existing existing = state == State::stale || state == State::suspect ? Existing::replace : request.existing;
     if (!is_stream(job.output)) about(output, [&] { check_free(job.output, existing); });
-    std::optional<Conversion> conversion;
-    Outcome outcome = prepare(job, request, input, conversion);
-    if (request.dry_run) return outcome;
-    const auto write = [&](Sink& sink) { conversion ? conversion->write(sink) : input.copy_to(sink); };
-    about(output, [&] {
-        if (is_stream(job.output)) {
-            MemorySink whole;  // so that a failure sends nothing
-            write(whole);
-            if (!(*request.output_stream << text_of(whole.bytes()) << std::flush)) fail("cannot write");
-            return;
-        }
-        NewFile file(job.output, existing);
-        write(file);
-        freshness ? freshness->commit(file) : file.commit();
-    });
-    return outcome;
-}
-
-Outcome outcome_of(const Job& job, const Request& request, Input& input, Journal* journal) try {
-    return about(job.input.string(), [&] { return attempt(job, request, input, journal); });
-} catch (const Error& error) {
-    return {Status::failed, error.what()};
-} catch (const NoStillPicture&) {
-    const Path copy = job.otherwise.value_or(Path());
-    if (copy.empty()) return {Status::passed_over};
-    return outcome_of({job.input, job.folder / copy, job.folder, copy, true}, request, input, journal);
+    return existing;
 }
 
 // Runs of jobs that have one input and one format, as those of --references do.
@@ -107,68 +79,162 @@ size_t most_bytes_side_by_side(size_t inputs, const Sizing& sizing) {
     return std::min<size_t>(inputs >= 8 * threads ? 16 << 20 : 256 << 10, memory_limit() / 2 / threads / held_copies);
 }
 
-}  // namespace
+class Run {
+public:
+    Run(const Plan& plan, const Request& request, const Listener& listener, Asset* target)
+        : plan_(plan), request_(request), listener_(listener), target_(target), outcomes_(plan.jobs.size()) {}
 
-size_t passed_over(const Plan& plan, const std::vector<Outcome>& outcomes) {
-    return plan.passed_over + plan.earlier_outputs.size() +
-           std::ranges::count(outcomes, Status::passed_over, &Outcome::status);
-}
-
-std::vector<Outcome> run_plan(const Plan& plan, const Request& request,
-                              const std::function<void(const Job&, const Outcome&)>& done) {
-    std::map<Path, Journal> journals;
-    std::set<Path> folders;
-    for (const Job& job : plan.jobs) {
-        if (!job.folder.empty() && journals.try_emplace(job.folder, job.folder).second)
-            folders.insert(job.folder / Journal::folder_name);
-        if (job.error.empty()) folders.insert(job.output.parent_path());
-    }
-    if (!request.dry_run) std::ranges::for_each(folders, remove_abandoned_files);
-
-    std::vector<Outcome> outcomes(plan.jobs.size());
-    const std::vector<std::span<const Job>> inputs = by_input(plan.jobs);
-    std::map<size_t, std::span<const Job>> large;
-    std::mutex mutex;
-    const auto run = [&](std::span<const Job> jobs, size_t most_bytes) {
-        const Job& first = jobs[0];
-        Input input(first, request, most_bytes);
-        for (; !jobs.empty(); jobs = jobs.subspan(1)) {
-            const Job& job = jobs[0];
-            const size_t index = &job - plan.jobs.data();
+    Outcomes finish() {
+        listener_.planned(plan_.jobs.size());
+        open_folders();
+        // A model must know which of the files that it names have failed.
+        const auto assets = std::ranges::find_if(plan_.jobs, [](const Job& job) { return job.asset.has_value(); });
+        do_all({plan_.jobs.begin(), assets});
+        for (const Outcome& outcome : outcomes_) {
+            if (outcome.status == Status::failed) failed_.insert(outcome.input);
+        }
+        do_all({assets, plan_.jobs.end()});
+        for (auto& [folder, journal] : journals_) {
             try {
-                outcomes[index] =
-                    outcome_of(job, request, input, job.folder.empty() ? nullptr : &journals.at(job.folder));
-            } catch (const NeedsAllThreads&) {
-                if (job.family) job.family->release(job.input);
-                const std::lock_guard lock(mutex);
-                large[index] = jobs;
-                return;
+                journal.compact();
+            } catch (const std::runtime_error&) {
+                // The journal is whole without it, and a full disk has been reported with the files that it failed.
             }
-            const std::lock_guard lock(mutex);
-            done(job, outcomes[index]);
+        }
+        Outcomes all{{}, plan_.passed_over + plan_.earlier_outputs.size()};
+        for (Outcome& outcome : outcomes_) {
+            Outcomes inside = std::exchange(outcome.inside, {});
+            std::ranges::move(inside.files, std::back_inserter(all.files));
+            all.passed_over += inside.passed_over + (outcome.status == Status::passed_over);
+            if (outcome.status != Status::passed_over) all.files.push_back(std::move(outcome));
+        }
+        return all;
+    }
+
+private:
+    // What the jobs of one input share.
+    struct Source {
+        Input input;
+        std::optional<AssetWork> asset{};
+    };
+
+    void open_folders() {
+        std::set<Path> folders;
+        for (const Job& job : plan_.jobs) {
+            if (!job.folder.empty() && journals_.try_emplace(job.folder, job.folder).second)
+                folders.insert(job.folder / Journal::folder_name);
+            if (job.error.empty()) folders.insert(job.output.parent_path());
+        }
+        if (!request_.dry_run && !target_) std::ranges::for_each(folders, remove_abandoned_files);
+    }
+
+    void do_all(std::span<const Job> jobs) {
+        const std::vector<std::span<const Job>> inputs = by_input(jobs);
+        const size_t most_bytes = most_bytes_side_by_side(inputs.size(), request_.choices.settings.sizing);
+        std::vector<std::span<const Job>> large(inputs.size());
+        parallel_for(static_cast<int>(inputs.size()), [&](int i) {
+            // A large file waits for its turn unread, or its whole family would be held until then.
+            const Job& job = inputs[i][0];
+            const bool may_be_small =
+                (!job.family && !job.asset) || job.store->size(job.input) * usual_compression <= most_bytes;
+            large[i] = inputs.size() > 1 && may_be_small ? do_input(inputs[i], most_bytes) : inputs[i];
+        });
+        for (const std::span<const Job> rest : large) {
+            if (!rest.empty()) do_input(rest, SIZE_MAX);
+        }
+    }
+
+    // Returns the jobs that are left, because the input needs all threads.
+    std::span<const Job> do_input(std::span<const Job> jobs, size_t most_bytes) {
+        const Job& first = jobs[0];
+        Source source{{first, request_, most_bytes}};
+        try {
+            for (; !jobs.empty(); jobs = jobs.subspan(1)) {
+                Outcome& outcome = outcomes_[jobs.data() - plan_.jobs.data()] = outcome_of(jobs[0], source);
+                listener_.done(outcome);
+            }
+        } catch (const NeedsAllThreads&) {
+            // `jobs` now starts at the one that found out.
         }
         if (first.family) first.family->release(first.input);
-    };
-    const size_t most_bytes = most_bytes_side_by_side(inputs.size(), request.choices.settings.sizing);
-    parallel_for(static_cast<int>(inputs.size()), [&](int i) {
-        // A large file waits for its turn unread, or its whole family would be held until then.
-        std::error_code reported_later;
-        const Job& job = inputs[i][0];
-        if (inputs.size() > 1 &&
-            (!job.family || file_size(job.input, reported_later) * usual_compression <= most_bytes))
-            return run(inputs[i], most_bytes);
-        const std::lock_guard lock(mutex);
-        large[&job - plan.jobs.data()] = inputs[i];
-    });
-    for (const auto& [index, jobs] : large) run(jobs, SIZE_MAX);
-    for (auto& [folder, journal] : journals) {
-        try {
-            journal.compact();
-        } catch (const std::runtime_error&) {
-            // The journal is whole without it, and a full disk has been reported with the files that it failed.
-        }
+        return jobs;
     }
-    return outcomes;
+
+    Outcome outcome_of(const Job& job, Source& source) {
+        const auto copied_to = [&](const Path& output) {
+            Job copy{job.input, output, job.folder, way_to(output, job.folder), true};
+            copy.store = job.store;
+            return outcome_of(copy, source);
+        };
+        Outcome outcome;
+        try {
+            outcome = about(job.input.string(), [&] { return attempt(job, source); });
+        } catch (const Error& error) {
+            outcome = {Status::failed, error.what()};
+            if (!job.kept.empty()) copied_to(job.kept);
+        } catch (const NoStillPicture&) {
+            const Path copy = job.otherwise.value_or(Path());
+            if (!copy.empty()) return copied_to(job.folder / copy);
+            outcome = {Status::passed_over};
+        }
+        outcome.input = job.input;
+        outcome.output = job.output;
+        return outcome;
+    }
+
+    Outcome attempt(const Job& job, Source& source) {
+        if (!job.error.empty()) fail("{}", job.error);
+        std::optional<AssetWork>& asset = source.asset;
+        if (job.asset && !asset) asset.emplace(job, request_, failed_);
+        std::optional<Freshness> freshness;
+        if (!job.folder.empty()) {
+            const std::string options = options_hash(job, request_);
+            freshness.emplace(journals_.at(job.folder), job, request_,
+                              asset ? hash_of(bytes_of(options + asset->fingerprint())) : options);
+        }
+        const Freshness::State state = freshness ? freshness->state() : Freshness::State::missing;
+        if (state == Freshness::State::current) return {Status::current};
+        const Existing existing = target_ ? Existing::keep : check_output(job, request_, state, source.input);
+        std::optional<Conversion> conversion;
+        Outcome outcome = asset ? asset->run(listener_) : prepare(job, request_, source.input, conversion);
+        if (request_.dry_run || outcome.status == Status::passed_over || (target_ && outcome.status == Status::copied))
+            return outcome;
+        const auto write = [&](Sink& sink) {
+            if (asset) return asset->write(job, sink);
+            conversion ? conversion->write(sink) : source.input.copy_to(sink);
+        };
+        about("output " + job.output.string(), [&] {
+            if (!target_ && !is_stream(job.output)) {
+                NewFile file(job.output, existing);
+                write(file);
+                return freshness ? freshness->commit(file, !asset || asset->is_whole()) : file.commit();
+            }
+            MemorySink whole;  // so that a failure sends nothing
+            write(whole);
+            const Path member = job.asset && !job.asset->host.uri.empty() ? job.asset->host.input : job.input;
+            if (target_) return target_->replace(member, job.output.extension().string(), whole.bytes());
+            if (!(*request_.output_stream << text_of(whole.bytes()) << std::flush)) fail("cannot write");
+        });
+        return outcome;
+    }
+
+    const Plan& plan_;
+    const Request& request_;
+    const Listener& listener_;
+    Asset* target_;
+    std::vector<Outcome> outcomes_;
+    std::map<Path, Journal> journals_;
+    std::set<Path> failed_;
+};
+
+}  // namespace
+
+size_t Outcomes::count(Status status) const {
+    return status == Status::passed_over ? passed_over : std::ranges::count(files, status, &Outcome::status);
+}
+
+Outcomes run_plan(const Plan& plan, const Request& request, const Listener& listener, Asset* target) {
+    return Run(plan, request, listener, target).finish();
 }
 
 }  // namespace texup

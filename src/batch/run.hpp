@@ -4,9 +4,18 @@
 
 namespace texup {
 
-// In a dry run, what would happen.
-enum class Status { upscaled, copied, current, failed, passed_over };
-constexpr auto names(Status) { return std::array{"upscaled", "copied", "current", "failed", "passed_over"}; }
+// In a dry run, what would happen. `packed` is an asset, whose textures have outcomes of their own.
+enum class Status { upscaled, copied, current, failed, passed_over, packed };
+constexpr auto names(Status) { return std::array{"upscaled", "copied", "current", "failed", "passed_over", "packed"}; }
+
+struct Outcome;
+
+struct Outcomes {
+    std::vector<Outcome> files;  // in the plan's order, each asset after its textures
+    size_t passed_over = 0;      // those that the plan left out, and those that turned out to be no texture
+
+    size_t count(Status status) const;
+};
 
 struct Outcome {
     Status status = Status::failed;
@@ -17,13 +26,18 @@ struct Outcome {
     std::string kind{}, edge{}, method{};
     std::vector<std::string> reasons{}, notes{};
     bool is_picture = true;
+
+    Path input{}, output{};
+    Outcomes inside{};  // an asset's, until they join those of its run
 };
 
-// Those that the plan left out, and those that turned out to be no texture.
-size_t passed_over(const Plan& plan, const std::vector<Outcome>& outcomes);
+// Threads may call both at once.
+struct Listener {
+    std::function<void(size_t jobs)> planned;  // again for each asset that is opened
+    std::function<void(const Outcome&)> done;
+};
 
-// One outcome for each job. `done` hears of each as it ends, one at a time.
-std::vector<Outcome> run_plan(const Plan& plan, const Request& request,
-                              const std::function<void(const Job&, const Outcome&)>& done);
+// With `target`, the plan is for that asset's members, and the results go into it.
+Outcomes run_plan(const Plan& plan, const Request& request, const Listener& listener, Asset* target = nullptr);
 
 }  // namespace texup

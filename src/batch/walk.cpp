@@ -73,10 +73,6 @@ bool can_be_read(const Path& path) try {
 
 bool Entry::is_texture() const { return format_named_by(path) && !path.filename().string().starts_with("._"); }
 
-bool is_within(const Path& path, const Path& folder) {
-    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
-
 std::vector<Entry> walk(const Path& folder, const Path& skipped) {
     std::error_code absent;
     Walk state{!skipped.empty(), skipped.empty() ? Path() : fs::canonical(skipped, absent)};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/file.hpp"
+#include "base/store.hpp"
 
 namespace texup {
 
@@ -19,8 +19,5 @@ std::vector<Entry> walk(const Path& folder, const Path& skipped = {});
 
 // Each file among `inputs`, and the textures below each folder. A folder without any is an error.
 std::vector<Entry> textures_in(const std::vector<Path>& inputs);
-
-// Whether `path` is `folder` or lies below it, by their names alone.
-bool is_within(const Path& path, const Path& folder);
 
 }  // namespace texup

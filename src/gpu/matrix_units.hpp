@@ -70,81 +70,80 @@ __global__ void __launch_bounds__(block_threads) describe(const Job job, int gro
     general::Features features(job, index);
     for (int g = 0; g < groups; ++g) {
         alignas(16) __half values[group];
-        TEXUP_UNROLL for (__half& value : values) value = features.next();
+        2OLL for (__half& value : values) value = features.next();
         auto* place = reinterpret_cast<uint4*>(map + 4 * (g * general::count_of(job) + index));
-        TEXUP_UNROLL for (int i = 0; i < 2; ++i) place[i] = reinterpret_cast<const uint4*>(values)[i];
+        2OLL for (int i = 0; i < 2; ++i) place[i] = reinterpret_cast<const uint4*>(values)[i];
     }
 }
 
-#ifndef TEXUP_STRIPS
-#define TEXUP_STRIPS 2
-#endif
-constexpr int strips = TEXUP_STRIPS;  // of 16 texels, for each warp
-constexpr int warp_texels = 16 * strips;
+constexpr int strips = 4;  // of 16 texels, for each warp
+constexpr int warp_texels = 16 * strips, block_warps = block_threads / warp;
 
-// Each warp makes `Groups` groups. As general::run_layer, but a window that leaves the map reads the spare room round
-// it. The last layer gives planes of floats, as `finish` takes them.
-template <int Groups>
-__global__ void __launch_bounds__(block_threads)
+// Each warp makes `Groups` groups of a piece of a row. The warps of a block take other groups of the same piece, or
+// else the rows below, so that they find their inputs in the cache. A window that leaves the map reads the spare room
+// round it. The last layer gives planes of floats, as `finish` takes them.
+template <int Groups, int Side>
+__global__ void __launch_bounds__(block_threads, 2)
     run_layer(const Job job, const PackedLayer layer, const Quarter* __restrict__ inputs, Quarter* outputs,
               float* planes) {
-    const int lane = threadIdx.x % warp, task = (blockIdx.x * block_threads + threadIdx.x) / warp,
-              parts = layer.columns / Groups;
-    const int count = job.width * job.height, first = task / parts * warp_texels, first_group = task % parts * Groups;
-    if (first >= count) return;
+    const int lane = threadIdx.x % warp, parts = layer.columns / Groups,
+              task = blockIdx.y * block_warps + threadIdx.x / warp;
+    const int y = task / parts, first_group = task % parts * Groups, count = job.width * job.height;
+    const int first = y * job.width + blockIdx.x * warp_texels, row_end = (y + 1) * job.width;
+    if (y >= job.height) return;
     const ptrdiff_t own = ptrdiff_t{4} * first + lane, next_group = ptrdiff_t{4} * count;
     const auto* weights = reinterpret_cast<const Weights*>(job.weights + layer.offset) + first_group * warp + lane;
     const __half2 least = __float2half2_rn(layer.residual ? 0 : -INFINITY);
     Sums sums[strips][Groups] = {};
-    const int reach = layer.window / 2;
-    for (int g = 0; g < layer.rows; ++g) {
-        const auto tap = [&](int x, int y) {
-            const Quarter* row = inputs + own + g * next_group + 4 * (y * job.width + x);
-            const Weights* column =
-                weights + (((y + reach) * layer.window + x + reach) * layer.rows + g) * layer.columns * warp;
+    constexpr int at_once = Side == 1 ? 2 : 1;
+    _Pragma("unroll at_once") for (int g = 0; g < layer.rows; ++g) {
+        2OLL for (int tap = 0; tap < Side * Side; ++tap) {
+            const Quarter* row =
+                inputs + own + g * next_group + 4 * ((tap / Side - Side / 2) * job.width + tap % Side - Side / 2);
+            const Weights* column = weights + (tap * layer.rows + g) * layer.columns * warp;
             Quarter values[strips][2];
-            TEXUP_UNROLL for (int i = 0; i < 2 * strips; ++i) {
+            2OLL for (int i = 0; i < 2 * strips; ++i) {
                 const Quarter value = row[i * warp];
-                values[i / 2][i % 2] = {__hmax2(value.low, least), __hmax2(value.high, least)};
+                values[i / 2][i % 2] =
+                    Side == 1 ? value : Quarter{__hmax2(value.low, least), __hmax2(value.high, least)};
             }
-            TEXUP_UNROLL for (int j = 0; j < Groups; ++j) {
+            2OLL for (int j = 0; j < Groups; ++j) {
                 const Weights w = column[j * warp];
-                TEXUP_UNROLL for (int s = 0; s < strips; ++s) {
+                2OLL for (int s = 0; s < strips; ++s) {
                     multiply(values[s], w.to_low, sums[s][j].low);
                     multiply(values[s], w.to_high, sums[s][j].high);
                 }
             }
-        };
-        if (reach == 0)
-            tap(0, 0);
-        else
-            TEXUP_UNROLL for (int i = 0; i < 9; ++i) tap(i % 3 - 1, i / 3 - 1);
+        }
     }
-    const Four* biases = job.weights + layer.offset + layer.window * layer.window * layer.rows * layer.columns * warp;
+    const Four* biases = job.weights + layer.offset + Side * Side * layer.rows * layer.columns * warp;
     const Quarter* added = layer.has_skip ? outputs : layer.residual ? inputs : nullptr;
-    TEXUP_UNROLL for (int j = 0; j < Groups; ++j) {
+    2OLL for (int j = 0; j < Groups; ++j) {
         const int four = 4 * (first_group + j) + lane % 4;
         const Four bias = biases[four];
         const ptrdiff_t start = own + (first_group + j) * next_group;
         Quarter skips[2 * strips] = {};
-        TEXUP_UNROLL for (int i = 0; i < 2 * strips; ++i) if (added) skips[i] = added[start + i * warp];
-        TEXUP_UNROLL for (int i = 0; i < 2 * strips; ++i) {
+        2OLL for (int i = 0; i < 2 * strips; ++i) if (added) skips[i] = added[start + i * warp];
+        2OLL for (int i = 0; i < 2 * strips; ++i) {
             const int texel = first + 8 * i + lane / 4;
             const float2 low = sums[i / 2][j].low[i % 2], high = sums[i / 2][j].high[i % 2];
             float values[4] = {low.x + __low2float(skips[i].low), low.y + __high2float(skips[i].low),
                                high.x + __low2float(skips[i].high), high.y + __high2float(skips[i].high)};
-            TEXUP_UNROLL for (int k = 0; k < 4; ++k) values[k] =
-                fminf(layer.high, fmaxf(layer.low, values[k] + bias.at[k]));
-            if (texel >= count) continue;
+            2OLL for (int k = 0; k < 4; ++k) values[k] = fminf(layer.high, fmaxf(layer.low, values[k] + bias.at[k]));
+            if (texel >= row_end) continue;
             if (!planes) {
                 outputs[start + i * warp] = {__floats2half2_rn(values[0], values[1]),
                                              __floats2half2_rn(values[2], values[3])};
             } else if (4 * four < layer.outputs) {
-                TEXUP_UNROLL for (int k = 0; k < 4; ++k) planes[(4 * four + k) * general::count_of(job) + texel] =
-                    values[k];
+                2OLL for (int k = 0; k < 4; ++k) planes[(4 * four + k) * general::count_of(job) + texel] = values[k];
             }
         }
     }
+}
+
+template <int Side>
+auto layer_kernel(int groups) {
+    return groups == 4 ? run_layer<4, Side> : groups == 3 ? run_layer<3, Side> : run_layer<1, Side>;
 }
 
 // Leaves the last layer's result in `from`. The maps need spare(job) floats of room on each side.
@@ -158,11 +157,9 @@ inline void run_layers(const Job& job, const std::vector<PackedLayer>& layers, f
                                                                                         quarters(from));
     for (const PackedLayer& layer : layers) {
         const int groups = layer.columns % 4 == 0 ? 4 : layer.columns % 3 == 0 ? 3 : 1;
-        const int warps = (count + warp_texels - 1) / warp_texels * (layer.columns / groups),
-                  in_block = block_threads / warp;
-        (groups == 4   ? run_layer<4>
-         : groups == 3 ? run_layer<3>
-                       : run_layer<1>)<<<(warps + in_block - 1) / in_block, block_threads, 0, stream>>>(
+        const dim3 blocks((job.width + warp_texels - 1) / warp_texels,
+                          (job.height * (layer.columns / groups) + block_warps - 1) / block_warps);
+        (layer.window == 1 ? layer_kernel<1>(groups) : layer_kernel<3>(groups))<<<blocks, block_threads, 0, stream>>>(
             job, layer, quarters(from), quarters(to), &layer == &layers.back() ? to : nullptr);
         std::swap(from, to);
     }
@@ -176,9 +173,9 @@ constexpr int groups = gpu::narrow::width / group, taps = gpu::narrow::window * 
 template <int To>
 __device__ inline const Weights* accumulate(const Weights* weights, const Quarter (&x)[2][groups][2],
                                             Sums (&sums)[2][To]) {
-    TEXUP_UNROLL for (int i = 0; i < groups * To; ++i) {
+    2OLL for (int i = 0; i < groups * To; ++i) {
         const Weights w = weights[i * warp];
-        TEXUP_UNROLL for (int s = 0; s < 2; ++s) {
+        2OLL for (int s = 0; s < 2; ++s) {
             multiply(x[s][i / To], w.to_low, sums[s][i % To].low);
             multiply(x[s][i / To], w.to_high, sums[s][i % To].high);
         }
@@ -188,7 +185,7 @@ __device__ inline const Weights* accumulate(const Weights* weights, const Quarte
 
 __device__ inline void relu(Sums (&sums)[2][groups], Quarter (&x)[2][groups][2]) {
     const auto positive = [](float2& pair) { return __float22half2_rn(pair = {fmaxf(pair.x, 0), fmaxf(pair.y, 0)}); };
-    TEXUP_UNROLL for (int i = 0; i < 4 * groups; ++i) {
+    2OLL for (int i = 0; i < 4 * groups; ++i) {
         Sums& from = sums[i / 2 % 2][i / 4];
         x[i / 2 % 2][i / 4][i % 2] = {positive(from.low[i % 2]), positive(from.high[i % 2])};
     }
@@ -203,12 +200,11 @@ __global__ void __launch_bounds__(block_threads) kernel(const Job job) {
     const Window at(job, index, 0);
     const float mean = patch::window_mean(at, 5);
     const auto feature = [&](int i) { return i < taps ? at(i % 5 - 2, i / 5 - 2) - mean : 0; };
-    TEXUP_UNROLL for (int i = 0; i < groups * group; i += 4) features[i / group][threadIdx.x][i / 4 % 4] = {
+    2OLL for (int i = 0; i < groups * group; i += 4) features[i / group][threadIdx.x][i / 4 % 4] = {
         __floats2half2_rn(feature(i), feature(i + 1)), __floats2half2_rn(feature(i + 2), feature(i + 3))};
     __syncwarp();
     Quarter x[2][groups][2];
-    TEXUP_UNROLL for (int i = 0; i < 4 * groups; ++i) x[i / 2 % 2][i / 4][i % 2] =
-        features[i / 4][row + i % 4 * 8][lane % 4];
+    2OLL for (int i = 0; i < 4 * groups; ++i) x[i / 2 % 2][i / 4][i % 2] = features[i / 4][row + i % 4 * 8][lane % 4];
     Sums state[2][groups] = {}, inner[2][groups] = {}, change[2][1] = {};
     const Weights* next = accumulate(reinterpret_cast<const Weights*>(job.weights) + lane, x, state);
     relu(state, x);
@@ -217,7 +213,7 @@ __global__ void __launch_bounds__(block_threads) kernel(const Job job) {
     next = accumulate(next, x, state);
     relu(state, x);
     accumulate(next, x, change);
-    TEXUP_UNROLL for (int i = 0; i < 4; ++i) {
+    2OLL for (int i = 0; i < 4; ++i) {
         const float2 low = change[i / 2][0].low[i % 2], high = change[i / 2][0].high[i % 2];
         if (lane % 4 == 0) changes[row + 8 * i] = {{low.x, low.y, high.x, high.y}};
     }

@@ -13,22 +13,22 @@
 namespace texup {
 namespace {
 
-enum class Use { diffuse, normal_gl, normal_dx, packed, roughness, none };
+enum class Slot { diffuse, normal_gl, normal_dx, packed, roughness, none };
 
-Use use_of(const Path& path) {
+Slot use_of(const Path& path) {
     const NamedRole named = role_in_name(path.filename().string());
     const std::string &word = named.word, stem = lower_case(path.stem().string());
     const auto says = [&](const char* text) {
         return stem.find(text, stem.rfind(word.substr(0, 3))) != std::string::npos;
     };
-    if (named.role == Role::color) return word.starts_with("emi") ? Use::none : Use::diffuse;
+    if (named.role == Role::color) return word.starts_with("emi") ? Slot::none : Slot::diffuse;
     // Unreal's T_Rock_N is DirectX's too.
     if (named.role == Role::normal)
-        return says("dx") || says("directx") || (word == "n" && stem.starts_with("t_")) ? Use::normal_dx
-                                                                                        : Use::normal_gl;
+        return says("dx") || says("directx") || (word == "n" && stem.starts_with("t_")) ? Slot::normal_dx
+                                                                                        : Slot::normal_gl;
     if (word == "arm" || word == "orm" || word == "roughnessmetallic" || word == "occlusionroughnessmetallic")
-        return Use::packed;
-    return word.starts_with("rough") || word == "rgh" || word == "r" ? Use::roughness : Use::none;
+        return Slot::packed;
+    return word.starts_with("rough") || word == "rgh" || word == "r" ? Slot::roughness : Slot::none;
 }
 
 std::optional<Map> read_only_one(const std::vector<Path>& paths) {
@@ -65,17 +65,17 @@ MaterialMaps find_material(const Path& folder) {
     std::vector<Entry> files = textures_in({folder});
     std::set<Path> stems;
     for (const Entry& entry : files) stems.insert(Path(entry.path).replace_extension());
-    std::map<Use, std::vector<Path>> found;
+    std::map<Slot, std::vector<Path>> found;
     for (const Entry& entry : files) {
         const auto [original, is_output] = unmarked(entry.path);
         if (!is_output || !stems.contains(original)) found[use_of(entry.path)].push_back(entry.path);
     }
     MaterialMaps maps;
-    maps.packed = found.contains(Use::packed);
-    maps.green_down = !found.contains(Use::normal_gl);
-    maps.diffuse = read_only_one(found[Use::diffuse]);
-    maps.normal = read_only_one(found[maps.green_down ? Use::normal_dx : Use::normal_gl]);
-    maps.surface = read_only_one(found[maps.packed ? Use::packed : Use::roughness]);
+    maps.packed = found.contains(Slot::packed);
+    maps.green_down = !found.contains(Slot::normal_gl);
+    maps.diffuse = read_only_one(found[Slot::diffuse]);
+    maps.normal = read_only_one(found[maps.green_down ? Slot::normal_dx : Slot::normal_gl]);
+    maps.surface = read_only_one(found[maps.packed ? Slot::packed : Slot::roughness]);
     if (!maps.diffuse && !maps.normal && !maps.surface)
         fail("{}: no name here ends in a kind of map, such as _diffuse, _normal, _arm or _roughness", folder.string());
     return maps;

@@ -15,6 +15,6 @@ std::string to_table(const Report& report);
 // Reads what to_json wrote.
 Report read_report(const Path& path);
 
-std::string to_json(const Plan& plan, const std::vector<Outcome>& outcomes, bool dry_run);
+std::string to_json(const Outcomes& outcomes, bool dry_run);
 
 }  // namespace texup

@@ -1,24 +1,10 @@
-#include <b64/encode.h>
-
-#include <sstream>
-
 #include "base/error.hpp"
+#include "io/base64.hpp"
 #include "report/formats.hpp"
 
 namespace texup {
 
 ByteView embedded_page();
-
-namespace {
-
-std::string in_base64(ByteView bytes) {
-    std::istringstream plain{std::string(text_of(bytes))};
-    std::ostringstream coded;
-    base64::encoder().encode(plain, coded);
-    return coded.str();
-}
-
-}  // namespace
 
 std::string to_html(const Report& report) {
     // Users' text reaches the page only as JSON, in which no "<" can end the script.
@@ -32,7 +18,7 @@ std::string to_html(const Report& report) {
         for (const auto& [name, png] : {std::pair{"reference", &reference}, {"test", &test}, {"errors", &errors}}) {
             if (png->empty()) continue;
             data += fmt::format("<script type=\"text/plain\" id=\"{}{}\" data-x=\"{}\" data-y=\"{}\">{}</script>\n",
-                                name, i, crop.x, crop.y, in_base64(*png));
+                                name, i, crop.x, crop.y, to_base64(*png));
         }
     }
     constexpr std::string_view place = "<!-- data -->";

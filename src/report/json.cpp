@@ -73,14 +73,11 @@ Report read_report(const Path& path) {
     });
 }
 
-std::string to_json(const Plan& plan, const std::vector<Outcome>& outcomes, bool dry_run) {
+std::string to_json(const Outcomes& outcomes, bool dry_run) {
     Json json{{"command", "upscale"}, {"dry_run", dry_run}, {"files", Json::array()}};
-    for (size_t i = 0; i < outcomes.size(); ++i) {
-        const Outcome& outcome = outcomes[i];
-        if (outcome.status == Status::passed_over) continue;
-        Json entry{{"path", plan.jobs[i].input.string()},
-                   {"output", plan.jobs[i].output.string()},
-                   {"status", name_of(outcome.status)}};
+    for (const Outcome& outcome : outcomes.files) {
+        Json entry{
+            {"path", outcome.input.string()}, {"output", outcome.output.string()}, {"status", name_of(outcome.status)}};
         if (outcome.status == Status::failed) entry["error"] = outcome.error;
         if (outcome.before.width > 0) {
             entry.update({{"width", outcome.before.width},
@@ -96,11 +93,12 @@ std::string to_json(const Plan& plan, const std::vector<Outcome>& outcomes, bool
                           {"notes", outcome.notes}});
         }
         if (!outcome.is_picture) entry.update({{"picture", false}, {"notes", outcome.notes}});
+        if (outcome.status == Status::packed) entry["notes"] = outcome.notes;
         json["files"].push_back(entry);
     }
-    for (const char* status : names(Status{}))
-        json["summary"][status] = std::ranges::count(outcomes, from_name<Status>(status), &Outcome::status);
-    json["summary"]["passed_over"] = passed_over(plan, outcomes);
+    // An asset is counted by its textures.
+    for (const Status status : {Status::upscaled, Status::copied, Status::current, Status::failed, Status::passed_over})
+        json["summary"][name_of(status)] = outcomes.count(status);
     return dump(json);
 }
 

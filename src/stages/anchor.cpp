@@ -94,11 +94,11 @@ Plane tolerated(const Plane& missing) {
     return fine;
 }
 
-void anchor_plane(bool exact, Plane means, Plane& result, Range range) {
-    Plane missing = shortfall(means, result, range);
-    const Plane kept = exact ? Plane() : tolerated(missing);
-    const Plane source = exact ? Plane() : means;
-    for (int y = 1; !exact && y + 1 < means.height(); ++y) {
+// The means that a compressed source's result is to have. It takes what they leave out off `missing`.
+Plane cleaned(const Plane& source, Plane& missing, Range range) {
+    const Plane kept = tolerated(missing);
+    Plane means = source;
+    for (int y = 1; y + 1 < means.height(); ++y) {
         for (int x = 1; x + 1 < means.width(); ++x) {
             // What is flat well round a texel stays exactly so.
             const float move = is_flat_around(source, x, y) && missing.at(x, y) == 0 ? 0 : kept.at(x, y);
@@ -106,7 +106,7 @@ void anchor_plane(bool exact, Plane means, Plane& result, Range range) {
             missing.at(x, y) -= move;
         }
     }
-    anchor_to(means, missing, result, range);
+    return means;
 }
 
 }  // namespace
@@ -138,7 +138,9 @@ Stage anchor(bool exact, float strength, const std::vector<Range>& ranges) {
             Plane& plane = result.planes[c];
             const Plane own = strength < 1 ? plane : Plane();
             const Range range = c < ranges.size() ? ranges[c] : Range{0, 1};
-            anchor_plane(exact, source.planes[c], plane, range);
+            Plane missing = shortfall(source.planes[c], plane, range);
+            const Plane means = exact ? source.planes[c] : cleaned(source.planes[c], missing, range);
+            anchor_to(means, missing, plane, range);
             for (size_t i = 0; i < own.size(); ++i) plane[i] = own[i] + strength * (plane[i] - own[i]);
         }
     };

@@ -40,6 +40,9 @@ Stage spread_color(const Layout& source, const Layout& target, bool by_alpha, bo
 constexpr int bleed_reach = 6;
 void bleed(std::span<Plane> colors, const Plane& coverage);
 
+// Alpha is enlarged with `cutoff` bent to one half, where an edge between clear and solid stays in place.
+Stage keep_cutoff(int channel, float cutoff);
+
 // Those channels hold a few codes. Each texel gets the one, of the four round it, that is nearest to its value.
 Stage keep_codes(std::vector<int> channels);
 

@@ -17,8 +17,8 @@ struct Row {
     std::function<bool()> holds;
 };
 
-// The first that holds decides. So the user comes first, then the file, the pixels and the name, and last what harms
-// least if it is wrong.
+// The first that holds decides. So the user comes first, then the model that uses it, the file, the pixels and the
+// name, and last what harms least if it is wrong.
 template <class T>
 using Rows = std::vector<Row<T>>;
 
@@ -35,7 +35,7 @@ public:
           settings_(settings),
           facts_(facts),
           normals_(normals),
-          named_(role_in_name(hints.name)),
+          named_(role_in_name(hints.use.kind ? "" : hints.name)),
           hidden_(image.has_alpha ? find_hidden_color(image) : HiddenColor::none) {}
 
     Rows<Verdict> kinds() const {
@@ -43,9 +43,18 @@ public:
         const auto named = [this](Role role) { return named_.role == role; };
         // A filter is a reference, and shows what it does to anything. A model is asked for pictures.
         const bool guards = !settings_.filter, guesses = !settings_.model;
+        const Use& use = hints_.use;
+        const auto used_as = [&use](Kind kind) { return use.kind == kind; };
         // clang-format off
         return {
             {static_cast<Verdict>(settings_.kind.value_or(Kind::color)), asked, [this] { return settings_.kind.has_value(); }},
+            {copy, use.says, [&use] { return use.is_fixed; }},
+            {pixel, use.says, [=] { return used_as(Kind::pixel); }},
+            {data, use.says, [=, this] { return used_as(Kind::data) || (used_as(Kind::normal) && normals_.grey); }},
+            {normal, use.says, [=] { return used_as(Kind::normal); }},
+            // Low-poly models take each face's colour from one texel, whatever their sampler.
+            {color, use.says, [=, this] { return used_as(Kind::color) && !(guesses && (is_palette() || (!hints_.use.is_blended && (is_pixel_art() || is_small_cut_out())))); }},
+            {pixel, use.says + ", in a few flat colours", [=] { return used_as(Kind::color); }},
             {data, "the file's channels are swizzled", [this] { return hints_.swizzled; }},
             {data, "the file names a value for no data", [this] { return hints_.no_data.has_value(); }},
             {normal, "the file holds two channels of normals", [this] { return hints_.rebuilt_z; }},
@@ -58,7 +67,7 @@ public:
             {pixel, "a few colours meet in hard edges", [=, this] { return guesses && is_pixel_art(); }},
             {normal, "the colours are unit vectors", [=, this] { return !named(Role::color) && !is_named_data() && normals_.looks_like_normals(); }},
             {pixel, "a small sprite with a hard outline", [=, this] { return guesses && is_small_cut_out(); }},
-            {pixel, "its few texels are unrelated, as swatches are", [=, this] { return guesses && !hints_.lossy && is_swatches(image_); }},
+            {pixel, "its few texels are unrelated, as swatches are", [=, this] { return guesses && is_palette(); }},
             {pixel, by_name(), [=, this] { return guesses && named(Role::labels) && is_mostly_flat(image_); }},
             {normal, by_name(), [=, this] { return named(Role::normal) && could_be_normals(); }},
             {data, by_name(), [this] { return is_named_data(); }},
@@ -76,6 +85,7 @@ public:
         // clang-format off
         return {
             {settings_.alpha.value_or(data), asked, [this] { return settings_.alpha.has_value(); }},
+            {hints_.use.alpha.value_or(data), hints_.use.says, [this] { return hints_.use.alpha.has_value(); }},
             {data, "the file says so", [this] { return hints_.swizzled || hints_.alpha_is_data; }},
             {data, "it is one of the weights", [this] { return has_weight_in_alpha(); }},
             {data, "premultiplied colour is above it, as a glow's is", [this] { return facts_.color_above_alpha; }},
@@ -90,11 +100,13 @@ public:
 
     Rows<Edge> edges(Axis axis, int first_channel, int channels) const {
         const std::optional<Edge> wish = axis == Axis::x ? settings_.edge_x : settings_.edge_y;
+        const std::optional<Edge> sampled = axis == Axis::x ? hints_.use.edge_x : hints_.use.edge_y;
         const std::optional<Edges> shared = first_channel == 0 ? hints_.kinship.edges : std::nullopt;
         const Edges theirs = shared.value_or(Edges{});
         // clang-format off
         return {
             {wish.value_or(Edge::mirror), asked, [=] { return wish.has_value(); }},
+            {sampled.value_or(Edge::mirror), "the model's sampler", [=] { return sampled.has_value(); }},
             {Edge::mirror, "each cell stands alone", [this] { return settings_.cells || hints_.cells; }},
             {Edge::mirror, "a UDIM tile", [this] { return !udim_suffix(stem()).empty(); }},
             {axis == Axis::x ? theirs.x : theirs.y, "as for " + hints_.kinship.relatives, [=] { return shared.has_value(); }},
@@ -118,6 +130,7 @@ private:
     std::string stem() const { return Path(hints_.name).stem().string(); }
     std::string by_name() const { return fmt::format("the name ends in '{}'", named_.word); }
     std::span<const ChannelFacts> colors() const { return std::span(facts_.channels).first(image_.colors); }
+    bool is_palette() const { return !hints_.lossy && is_swatches(image_); }
     bool has_weight_in_alpha() const { return facts_.sum && facts_.sum->channels == 4; }
 
     // Object-space normals, tangent-space ones, or two channels of those.

@@ -7,6 +7,7 @@
 
 #include "image/compression.hpp"
 #include "texture/cube.hpp"
+#include "texture/use.hpp"
 
 namespace texup {
 
@@ -29,6 +30,7 @@ struct Hints {
     std::optional<Size> cells;     // that are separate pictures
     std::optional<float> no_data;  // as a loaded value
     Kinship kinship;
+    Use use;
     std::vector<int> labels;  // channels of identifiers, which must never be mixed
 };
 

@@ -65,6 +65,11 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
             say(fmt::format("codes: channel {} holds only {} values", c, channel.codes.size()));
         }
     }
+    if (hints.use.cutoff && image.has_alpha && !image.premultiplied && !facts.channels[image.alpha()].is_constant()) {
+        treatment.cutoff = hints.use.cutoff;
+        treatment.ranges[image.alpha()] = {0, 1};
+        say(fmt::format("cutoff {:.2f}: as much passes the material's test as before", *hints.use.cutoff));
+    }
     if (treatment.kind == Kind::data && image.depth != Depth::u8)
         treatment.rounding = image.depth == Depth::u16 ? 1.0F / 65535 : 0;
     if (treatment.kind == Kind::normal) {

@@ -28,6 +28,7 @@ struct Treatment {
     std::optional<NormalLength> normal_length;
     std::optional<ConstantSum> sum;
     std::optional<float> rounding;  // of data that is to stay smooth
+    std::optional<float> cutoff;    // that alpha is tested against
     std::vector<Range> ranges;
     std::vector<Holes> holes;
     std::vector<int> labels, coded;

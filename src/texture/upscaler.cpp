@@ -73,6 +73,7 @@ std::vector<Stage> stages_of(const Treatment& treatment, const Layout& source, c
                           (treatment.spreads || source.premultiplied != target.premultiplied);
     if (by_alpha || treatment.key)
         stages.push_back(spread_color(source, target, by_alpha, treatment.key.has_value(), treatment.spreads));
+    if (treatment.cutoff) stages.push_back(keep_cutoff(source.alpha(), *treatment.cutoff));
     if (!treatment.coded.empty()) stages.push_back(keep_codes(treatment.coded));
     if (treatment.sum) stages.push_back(keep_sum(*treatment.sum, treatment.ranges));
     if (treatment.normal_length) stages.push_back(keep_length(*treatment.normal_length));
