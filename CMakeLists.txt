@@ -3,6 +3,7 @@ project(texup VERSION 0.1.0 DESCRIPTION "An offline neural texture upscaler" LAN
 
 option(TEXUP_TOOL "Build the command, which needs the image libraries, and not the library alone" ON)
 set(TEXUP_GPU "" CACHE STRING "Build the GPU module with hip or cuda")
+set(TEXUP_ONNX "" CACHE PATH "Build the ONNX module, with the ONNX Runtime whose headers lie below this folder")
 set(TEXUP_WITHOUT "" CACHE STRING "Codecs to leave out, such as webp;dds. oiio is all that need OpenImageIO.")
 option(TEXUP_TESTS "Build the unit tests" ON)
 option(TEXUP_WERROR "Treat warnings as errors" OFF)
@@ -70,7 +71,7 @@ function(texup_embed target file)
 endfunction()
 
 # Pixels in memory: it knows no image format.
-texup_sources(sources src/base src/image src/network src/gpu src/pipeline src/stages src/texture src/metrics src/sampler src/temporal)
+texup_sources(sources src/base src/image src/network src/gpu src/onnx src/pipeline src/stages src/texture src/metrics src/sampler src/temporal)
 add_library(texup_core STATIC ${sources})
 texup_by_folder(texup_core)
 target_link_libraries(texup_core PUBLIC texup_options
@@ -85,6 +86,7 @@ endforeach()
 
 include(cmake/library.cmake)
 include(cmake/gpu.cmake)
+include(cmake/onnx.cmake)
 if(TEXUP_TOOL)
     include(cmake/tool.cmake)
     include(cmake/package.cmake)

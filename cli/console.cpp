@@ -30,19 +30,32 @@ void print_error(const std::string& text) {
     std::cerr << "\x1b[31mtexup:\x1b[0m " + printable(text) + "\n";
 }
 
-ProgressLine::ProgressLine(bool wanted) : shows_(wanted && is_interactive()) {}
+ProgressLine::ProgressLine(bool wanted) : wanted_(wanted), shows_(wanted && is_interactive()) {}
 
 void ProgressLine::advance(bool worked) {
     ++done_;
     worked_ += worked;
-    const Clock::time_point now = Clock::now();
+    const Clock::time_point now = advanced_ = Clock::now();
     if (!shows() || (width_ > 0 && now - drawn_ < std::chrono::milliseconds(100))) return;
-    drawn_ = now;
     const double rate =
         static_cast<double>(worked_ > 0 ? worked_ : done_) / std::chrono::duration<double>(now - start_).count();
     const auto left = static_cast<int64_t>(static_cast<double>(total_ - done_) / rate);
-    const std::string text = fmt::format("{}/{} files, {:.1f} a second, {}:{:02}:{:02} left", done_, total_, rate,
-                                         left / 3600, left / 60 % 60, left % 60);
+    draw(fmt::format("{}/{} files, {:.1f} a second, {}:{:02}:{:02} left", done_, total_, rate, left / 3600,
+                     left / 60 % 60, left % 60));
+}
+
+void ProgressLine::within(double share) {
+    using std::chrono::seconds;
+    const Clock::time_point now = Clock::now();
+    if (!wanted_ || share >= 1 || now - advanced_ < seconds(2) || now - drawn_ < seconds(shows_ ? 0 : 5)) return;
+    const std::string text = fmt::format("file {} of {}: {:.0f}%", done_ + 1, total_, 100 * share);
+    if (shows_) return draw(text);
+    print_message(text);
+    drawn_ = now;
+}
+
+void ProgressLine::draw(const std::string& text) {
+    drawn_ = Clock::now();
     width_ = std::max(width_, text.size());
     std::cerr << fmt::format("\r{:<{}}", text, width_);
 }

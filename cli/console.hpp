@@ -25,15 +25,21 @@ public:
 
     // A file that needed no work does not count towards the rate.
     void advance(bool worked);
+
+    // Of the file in work. It shows only once a file has taken some seconds, and in a log too.
+    void within(double share);
+
     void clear();
 
 private:
     using Clock = std::chrono::steady_clock;
 
+    void draw(const std::string& text);
+
     size_t total_ = 0, done_ = 0, worked_ = 0;
-    bool shows_;
+    bool wanted_, shows_;
     size_t width_ = 0;  // of the text now shown
-    Clock::time_point start_ = Clock::now(), drawn_;
+    Clock::time_point start_ = Clock::now(), advanced_ = start_, drawn_ = start_;
 };
 
 }  // namespace texup::cli

@@ -76,8 +76,9 @@ Change parse_format(const std::string& text) {
 Change parse_model(const std::string& text) {
     // Loaded once, when a file first needs it.
     return [text, model = std::make_shared<std::shared_ptr<const NamedModel>>()](Choices& choices) {
-        if (!*model && text != "auto") *model = named_model(text);
+        if (!*model && text != "auto") *model = named_model(text, choices.settings.on_gpu);
         choices.settings.model = *model;
+        choices.settings.model_for_all = *model && (*model)->onnx();
         choices.settings.filter.reset();
     };
 }
@@ -112,14 +113,15 @@ Change parse_edges(const std::string& text) {
 std::vector<ChoiceOption> choice_options() {
     using Text = const std::string&;
     return {
-        {"scale", "X", "How much larger, from 1 to 16 (default: 2)", parse_scale},
+        {"scale", "X", "How much larger, from 1 to 16 (default: 2, or an ONNX model's own)", parse_scale},
         {"size", "N|WxH", "Bring the longer side to N, or the size to WxH; with --scale, the smaller result holds",
          [](Text text) -> Change {
              const std::optional<Size> size = text == "auto" ? std::nullopt : std::optional(parse_size(text));
              return [=](Choices& choices) { choices.settings.sizing.size = size; };
          }},
         {"format", writable_extensions(), "Convert to this format", parse_format},
-        {"model", "NAME|FILE", "A model from 'texup models', or a model file (default: the one that suits the texture)",
+        {"model", "NAME|FILE",
+         "A model from 'texup models', a model file, or an ONNX upscaler (default: the one that suits the texture)",
          parse_model},
         optional_choice("filter", &Settings::filter, "neural", "The network, or a classic filter (default: neural)"),
         optional_choice("kind", &Settings::kind, "auto", "What the texture holds (default: auto)"),
@@ -129,7 +131,8 @@ std::vector<ChoiceOption> choice_options() {
                         "Whether alpha cuts the colour out, or is a channel like the others (default: auto)"),
         {"denoise", "auto|off|bc1|QUALITY",
          "The compression that the pixels once went through (default: what the file says)", parse_denoise},
-        {"anchor", "X", "From 0 to 1: how firmly the result keeps the source's colours (default: 1 for best, else 0)",
+        {"anchor", "X",
+         "From 0 to 1: how firmly the result keeps the source's colours (default: 1 for best and ONNX models, else 0)",
          [](Text text) { return setting(&Settings::anchor, static_cast<float>(parse_number(text, 0, 1, false))); }},
         {"cells", "WxH", "Enlarge each cell of a sprite sheet or tile set alone", parse_cells},
         {"key", "COLOR", "A colour that stands for transparent: ff00ff, 255,0,255 or magenta",
@@ -148,7 +151,14 @@ void add_choices(CLI::App& app, std::vector<Change>& changes) {
     }
 }
 
-Rule rule_from(const ConfigFile::Section& section) {
+void apply_to_all_files(const std::vector<Change>& changes, Choices& choices) {
+    for (const Change& change : changes) change(choices);
+    Settings& settings = choices.settings;
+    settings.model_for_all = false;  // only a section can say that
+    if (settings.model && settings.model->onnx()) settings.sizing.usual = settings.model->onnx()->traits().scale;
+}
+
+Rule rule_from(const ConfigFile::Section& section, Choices trial) {
     Rule rule{Glob(section.glob)};
     if (rule.glob.is_negated())
         fail<UsageError>("--config, section [{}]: a section cannot be negated; undo it in a later one", section.glob);
@@ -164,7 +174,7 @@ Rule rule_from(const ConfigFile::Section& section) {
     } catch (const std::runtime_error& error) {
         fail<UsageError>("--config, section [{}]: {}", section.glob, error.what());
     }
-    Choices trial;  // a wrong model is an error even if no file matches
+    // A wrong model is an error even if no file matches.
     for (const Change& change : rule.changes) change(trial);
     return rule;
 }

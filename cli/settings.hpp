@@ -11,6 +11,8 @@ using Change = std::function<void(Choices&)>;
 void add_choices(CLI::App& app, std::vector<Change>& changes);
 
 // A glob's section takes the same options, and `skip`.
-Rule rule_from(const ConfigFile::Section& section);
+Rule rule_from(const ConfigFile::Section& section, Choices trial);
+
+void apply_to_all_files(const std::vector<Change>& changes, Choices& choices);
 
 }  // namespace texup::cli

@@ -14,7 +14,7 @@ struct UpscaleOptions {
     Request request;
     std::vector<Change> changes;
     Path list;
-    bool gpu = false, json = false, quiet = false, verbose = false;
+    bool json = false, quiet = false, verbose = false;
 };
 
 std::vector<Path> read_list(const Path& list) {
@@ -66,14 +66,23 @@ bool attach_streams(const Plan& plan, Request& request) {
     return pipes_out;
 }
 
+// An ONNX model's runtime finds the GPU by itself, and does nearly all the work.
+void open_gpu(Settings& settings) try {
+    if (settings.on_gpu) settings.gpu = about("--device gpu", [] { return std::make_shared<Gpu>(); });
+} catch (const Error& error) {
+    if (!settings.model || !settings.model->onnx()) throw;
+    print_message(fmt::format("alpha, normals and data maps are enlarged on the CPU: {}", error.what()));
+}
+
 ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     Request& request = options.request;
     if (request.inputs.empty() && options.list.empty())
         fail<UsageError>("name a file or a folder to upscale; --help shows examples");
-    for (const Change& change : options.changes) change(request.choices);
-    if (options.gpu) request.choices.settings.gpu = about("--device gpu", [] { return std::make_shared<Gpu>(); });
+    apply_to_all_files(options.changes, request.choices);
+    open_gpu(request.choices.settings);
     if (!options.list.empty()) request.listed = read_list(options.list);
-    for (const ConfigFile::Section& section : config.globs()) request.rules.push_back(rule_from(section));
+    for (const ConfigFile::Section& section : config.globs())
+        request.rules.push_back(rule_from(section, request.choices));
     const Plan plan = make_plan(request);
     const bool pipes_out = attach_streams(plan, request);
     // Standard output is the picture's alone, or the JSON document's.
@@ -109,6 +118,12 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
                                 const std::lock_guard lock(mutex);
                                 if (!request.dry_run) tell(outcome);
                             }};
+    Context context = current_context();
+    context.progress = [&](int done, int rows) {
+        const std::lock_guard lock(mutex);
+        progress.within(1.0 * done / rows);
+    };
+    const ContextScope scope(context);
     const Outcomes outcomes = run_plan(plan, request, listener);
     // Files end in any order, and a plan should read the same each time.
     if (request.dry_run) std::ranges::for_each(outcomes.files, tell);
@@ -181,7 +196,7 @@ Command add_upscale(CLI::App& app, const ConfigFile& config) {
     add_format_options(command, request);
     add_folder_options(command, *options);
     add_parsed(command, "--device", "cpu|gpu", "Where the network runs (default: cpu)",
-               [&gpu = options->gpu](const std::string& text) {
+               [&gpu = request.choices.settings.on_gpu](const std::string& text) {
                    if (text != "cpu" && text != "gpu") fail("'{}' is not one of cpu|gpu", text);
                    gpu = text == "gpu";
                });

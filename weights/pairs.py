@@ -29,8 +29,9 @@ def saved(image: Image.Image, kind: str, **options: object) -> Image.Image:
 
 
 class Pairs:
-    def __init__(self, textures: Path, art: Path, scale: int, seed: int) -> None:
+    def __init__(self, textures: Path, art: Path, scale: int, seed: int, jpeg_share: float) -> None:
         self.painter, self.scale = Painter(textures, art, seed), scale
+        self.jpeg_share = jpeg_share
         self.data = sorted(set(textures.glob("*.png")) - set(self.painter.textures))
 
     def degraded(self, full: Image.Image) -> tuple[Image.Image, list[float]]:
@@ -51,7 +52,7 @@ class Pairs:
         subsampling = 0 if painter.chance(0.6 if quality > 85 else 0.15) else painter.pick([1] + [2] * 11)
         step = jpeg_hint(quality)
         # A usual JPEG has the most to get back for the least PSNR. A coarse one has lost all sign of its grain.
-        share = float(np.interp(quality, [55, 70], [0.6, 1.5]))
+        share = self.jpeg_share * float(np.interp(quality, [55, 70], [0.4, 1]))
         small = saved(small, "JPEG", quality=quality, subsampling=subsampling)
         return small, [step, step + 0.01 if subsampling else 0, 0, share]
 

@@ -27,7 +27,7 @@ class Stream(data.IterableDataset):  # type: ignore[misc]
 
     def __iter__(self) -> Iterator[Pair]:
         seed = 1000 * self.options.seed + data.get_worker_info().id
-        return iter(Pairs(self.options.textures, self.options.art, self.scale, seed))
+        return iter(Pairs(self.options.textures, self.options.art, self.scale, seed, self.options.jpeg_share))
 
 
 class Pool:
@@ -164,7 +164,10 @@ def train(options: argparse.Namespace) -> None:
             reported += 0.1
             scores = "{:.3f} dB, LPIPS {:.4f}, pattern {:.3f}, critic {:.3f}".format(*trainer.scores.tolist())
             print(f"{time.monotonic() - begun:.0f} s, step {count}: {scores}", flush=True)
-    recipe = {name: getattr(options, name) for name in ("perceptual", "adversarial", "grid", "rate", "batch", "seed")}
+    recipe = {
+        name: getattr(options, name)
+        for name in ("perceptual", "jpeg_share", "adversarial", "grid", "rate", "batch", "seed")
+    }
     model.save(options.out, json.dumps(recipe | {"optimizer": "muon", "steps": count, "from": options.start.name}))
 
 
@@ -175,6 +178,7 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--rate", type=float, default=0.004)
     parser.add_argument("--perceptual", type=float, default=110, help="the weight of LPIPS")
+    parser.add_argument("--jpeg-share", type=float, default=1.5, help="of it and the critic, for a usual JPEG")
     parser.add_argument("--adversarial", type=float, default=0, help="the critic's pull, beside the pixel loss's")
     parser.add_argument("--grid", type=float, default=0.5, help="the weight of the penalty on patterns")
     parser.add_argument("--batch", type=int, default=24)

@@ -77,6 +77,8 @@ void* module_symbol(const std::string& module, const char* symbol) {
     return reinterpret_cast<void*>(address);
 }
 
+void set_environment(const char* name, const char* value) { _putenv_s(name, value); }
+
 int cpu_quota() { return INT_MAX; }
 
 uint64_t usable_memory() {
@@ -166,6 +168,8 @@ void* module_symbol(const std::string& module, const char* symbol) {
     if (!address) fail("{}", dlerror());
     return address;
 }
+
+void set_environment(const char* name, const char* value) { setenv(name, value, 1); }
 
 int cpu_quota() {
     return static_cast<int>(std::ceil(tightest_limit(INT_MAX, "cpu", [](const fs::path& group, bool v2) {

@@ -29,6 +29,8 @@ std::string file_stamp(const std::filesystem::path& path);
 // program, or in the program's private folder.
 void* module_symbol(const std::string& module, const char* symbol);
 
+void set_environment(const char* name, const char* value);
+
 // What this process may use, within its container's limits.
 int cpu_quota();
 uint64_t usable_memory();

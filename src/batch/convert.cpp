@@ -63,9 +63,9 @@ Conversion::Conversion(const Document& source, Format format, const Settings& se
     }
 }
 
-bool Conversion::changes_size() const {
-    return !std::ranges::equal(targets_, std::span(source_.parts).first(targets_.size()), {}, &Layout::size,
-                               [](const Part& part) { return part.image.size(); });
+bool Conversion::changes_texels() const {
+    return treatment().onnx || !std::ranges::equal(targets_, std::span(source_.parts).first(targets_.size()), {},
+                                                   &Layout::size, [](const Part& part) { return part.image.size(); });
 }
 
 std::vector<std::string> Conversion::notes() const {

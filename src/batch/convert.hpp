@@ -16,7 +16,7 @@ public:
     // Of the first part.
     const Treatment& treatment() const { return treatments_[0]; }
 
-    bool changes_size() const;
+    bool changes_texels() const;
     std::vector<std::string> notes() const;
 
     void write(Sink& sink) const;

@@ -37,11 +37,13 @@ std::string options_hash(const Job& job, const Request& request) {
         add(name, choice.has_value(), choice ? name_of(*choice) : "");
     };
     add("name", true, job.input.filename().string());
+    add("beside", !settings.filter && settings.model && settings.model->onnx(), shipped_models_hash());
     add("model", !settings.filter,
         settings.filter  ? ""
         : settings.model ? settings.model->hash()
                          : shipped_models_hash());
-    add("device", settings.gpu != nullptr, "gpu");
+    add("model-for-all", settings.model_for_all, 1);
+    add("device", settings.on_gpu, "gpu");
     add_choice("filter", settings.filter);
     add_choice("kind", settings.kind);
     add_choice("edge-x", settings.edge_x);

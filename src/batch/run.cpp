@@ -22,7 +22,7 @@ Outcome prepare(const Job& job, const Request& request, Input& input, std::optio
         return {Status::copied, "", large.size, large.size};
     }
     const Size size = conversion->source().parts[0].image.size();
-    if (!conversion->changes_size() && !input.converts() && conversion->source().format->is_writable()) {
+    if (!conversion->changes_texels() && !input.converts() && conversion->source().format->is_writable()) {
         Outcome copy{Status::copied, "", size, size};
         copy.is_picture = conversion->treatment().is_picture;
         if (!copy.is_picture) copy.notes = conversion->notes();
@@ -74,7 +74,7 @@ constexpr size_t usual_compression = 4;
 
 // Files side by side keep every thread busy, but each needs its own memory, and the last one runs alone.
 size_t most_bytes_side_by_side(size_t inputs, const Sizing& sizing) {
-    const double scale = sizing.scale.value_or(sizing.size ? 4 : 2);
+    const double scale = sizing.scale.value_or(sizing.size ? 4 : sizing.usual);
     const size_t threads = thread_count(), held_copies = std::lround(4 * scale * scale);
     return std::min<size_t>(inputs >= 8 * threads ? 16 << 20 : 256 << 10, memory_limit() / 2 / threads / held_copies);
 }

@@ -70,9 +70,9 @@ __global__ void __launch_bounds__(block_threads) describe(const Job job, int gro
     general::Features features(job, index);
     for (int g = 0; g < groups; ++g) {
         alignas(16) __half values[group];
-        2OLL for (__half& value : values) value = features.next();
+        TEXUP_UNROLL for (__half& value : values) value = features.next();
         auto* place = reinterpret_cast<uint4*>(map + 4 * (g * general::count_of(job) + index));
-        2OLL for (int i = 0; i < 2; ++i) place[i] = reinterpret_cast<const uint4*>(values)[i];
+        TEXUP_UNROLL for (int i = 0; i < 2; ++i) place[i] = reinterpret_cast<const uint4*>(values)[i];
     }
 }
 
@@ -83,7 +83,7 @@ constexpr int warp_texels = 16 * strips, block_warps = block_threads / warp;
 // else the rows below, so that they find their inputs in the cache. A window that leaves the map reads the spare room
 // round it. The last layer gives planes of floats, as `finish` takes them.
 template <int Groups, int Side>
-__global__ void __launch_bounds__(block_threads, 2)
+__global__ void __launch_bounds__(block_threads, 3)
     run_layer(const Job job, const PackedLayer layer, const Quarter* __restrict__ inputs, Quarter* outputs,
               float* planes) {
     const int lane = threadIdx.x % warp, parts = layer.columns / Groups,
@@ -97,19 +97,19 @@ __global__ void __launch_bounds__(block_threads, 2)
     Sums sums[strips][Groups] = {};
     constexpr int at_once = Side == 1 ? 2 : 1;
     _Pragma("unroll at_once") for (int g = 0; g < layer.rows; ++g) {
-        2OLL for (int tap = 0; tap < Side * Side; ++tap) {
+        TEXUP_UNROLL for (int tap = 0; tap < Side * Side; ++tap) {
             const Quarter* row =
                 inputs + own + g * next_group + 4 * ((tap / Side - Side / 2) * job.width + tap % Side - Side / 2);
             const Weights* column = weights + (tap * layer.rows + g) * layer.columns * warp;
             Quarter values[strips][2];
-            2OLL for (int i = 0; i < 2 * strips; ++i) {
+            TEXUP_UNROLL for (int i = 0; i < 2 * strips; ++i) {
                 const Quarter value = row[i * warp];
                 values[i / 2][i % 2] =
                     Side == 1 ? value : Quarter{__hmax2(value.low, least), __hmax2(value.high, least)};
             }
-            2OLL for (int j = 0; j < Groups; ++j) {
+            TEXUP_UNROLL for (int j = 0; j < Groups; ++j) {
                 const Weights w = column[j * warp];
-                2OLL for (int s = 0; s < strips; ++s) {
+                TEXUP_UNROLL for (int s = 0; s < strips; ++s) {
                     multiply(values[s], w.to_low, sums[s][j].low);
                     multiply(values[s], w.to_high, sums[s][j].high);
                 }
@@ -118,24 +118,26 @@ __global__ void __launch_bounds__(block_threads, 2)
     }
     const Four* biases = job.weights + layer.offset + Side * Side * layer.rows * layer.columns * warp;
     const Quarter* added = layer.has_skip ? outputs : layer.residual ? inputs : nullptr;
-    2OLL for (int j = 0; j < Groups; ++j) {
+    TEXUP_UNROLL for (int j = 0; j < Groups; ++j) {
         const int four = 4 * (first_group + j) + lane % 4;
         const Four bias = biases[four];
         const ptrdiff_t start = own + (first_group + j) * next_group;
         Quarter skips[2 * strips] = {};
-        2OLL for (int i = 0; i < 2 * strips; ++i) if (added) skips[i] = added[start + i * warp];
-        2OLL for (int i = 0; i < 2 * strips; ++i) {
+        TEXUP_UNROLL for (int i = 0; i < 2 * strips; ++i) if (added) skips[i] = added[start + i * warp];
+        TEXUP_UNROLL for (int i = 0; i < 2 * strips; ++i) {
             const int texel = first + 8 * i + lane / 4;
             const float2 low = sums[i / 2][j].low[i % 2], high = sums[i / 2][j].high[i % 2];
             float values[4] = {low.x + __low2float(skips[i].low), low.y + __high2float(skips[i].low),
                                high.x + __low2float(skips[i].high), high.y + __high2float(skips[i].high)};
-            2OLL for (int k = 0; k < 4; ++k) values[k] = fminf(layer.high, fmaxf(layer.low, values[k] + bias.at[k]));
+            TEXUP_UNROLL for (int k = 0; k < 4; ++k) values[k] =
+                fminf(layer.high, fmaxf(layer.low, values[k] + bias.at[k]));
             if (texel >= row_end) continue;
             if (!planes) {
                 outputs[start + i * warp] = {__floats2half2_rn(values[0], values[1]),
                                              __floats2half2_rn(values[2], values[3])};
             } else if (4 * four < layer.outputs) {
-                2OLL for (int k = 0; k < 4; ++k) planes[(4 * four + k) * general::count_of(job) + texel] = values[k];
+                TEXUP_UNROLL for (int k = 0; k < 4; ++k) planes[(4 * four + k) * general::count_of(job) + texel] =
+                    values[k];
             }
         }
     }
@@ -173,9 +175,9 @@ constexpr int groups = gpu::narrow::width / group, taps = gpu::narrow::window * 
 template <int To>
 __device__ inline const Weights* accumulate(const Weights* weights, const Quarter (&x)[2][groups][2],
                                             Sums (&sums)[2][To]) {
-    2OLL for (int i = 0; i < groups * To; ++i) {
+    TEXUP_UNROLL for (int i = 0; i < groups * To; ++i) {
         const Weights w = weights[i * warp];
-        2OLL for (int s = 0; s < 2; ++s) {
+        TEXUP_UNROLL for (int s = 0; s < 2; ++s) {
             multiply(x[s][i / To], w.to_low, sums[s][i % To].low);
             multiply(x[s][i / To], w.to_high, sums[s][i % To].high);
         }
@@ -185,7 +187,7 @@ __device__ inline const Weights* accumulate(const Weights* weights, const Quarte
 
 __device__ inline void relu(Sums (&sums)[2][groups], Quarter (&x)[2][groups][2]) {
     const auto positive = [](float2& pair) { return __float22half2_rn(pair = {fmaxf(pair.x, 0), fmaxf(pair.y, 0)}); };
-    2OLL for (int i = 0; i < 4 * groups; ++i) {
+    TEXUP_UNROLL for (int i = 0; i < 4 * groups; ++i) {
         Sums& from = sums[i / 2 % 2][i / 4];
         x[i / 2 % 2][i / 4][i % 2] = {positive(from.low[i % 2]), positive(from.high[i % 2])};
     }
@@ -200,11 +202,12 @@ __global__ void __launch_bounds__(block_threads) kernel(const Job job) {
     const Window at(job, index, 0);
     const float mean = patch::window_mean(at, 5);
     const auto feature = [&](int i) { return i < taps ? at(i % 5 - 2, i / 5 - 2) - mean : 0; };
-    2OLL for (int i = 0; i < groups * group; i += 4) features[i / group][threadIdx.x][i / 4 % 4] = {
+    TEXUP_UNROLL for (int i = 0; i < groups * group; i += 4) features[i / group][threadIdx.x][i / 4 % 4] = {
         __floats2half2_rn(feature(i), feature(i + 1)), __floats2half2_rn(feature(i + 2), feature(i + 3))};
     __syncwarp();
     Quarter x[2][groups][2];
-    2OLL for (int i = 0; i < 4 * groups; ++i) x[i / 2 % 2][i / 4][i % 2] = features[i / 4][row + i % 4 * 8][lane % 4];
+    TEXUP_UNROLL for (int i = 0; i < 4 * groups; ++i) x[i / 2 % 2][i / 4][i % 2] =
+        features[i / 4][row + i % 4 * 8][lane % 4];
     Sums state[2][groups] = {}, inner[2][groups] = {}, change[2][1] = {};
     const Weights* next = accumulate(reinterpret_cast<const Weights*>(job.weights) + lane, x, state);
     relu(state, x);
@@ -213,7 +216,7 @@ __global__ void __launch_bounds__(block_threads) kernel(const Job job) {
     next = accumulate(next, x, state);
     relu(state, x);
     accumulate(next, x, change);
-    2OLL for (int i = 0; i < 4; ++i) {
+    TEXUP_UNROLL for (int i = 0; i < 4; ++i) {
         const float2 low = change[i / 2][0].low[i % 2], high = change[i / 2][0].high[i % 2];
         if (lane % 4 == 0) changes[row + 8 * i] = {{low.x, low.y, high.x, high.y}};
     }

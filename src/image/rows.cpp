@@ -12,7 +12,6 @@ void for_each_band(const RowSource& source, RowOrder order,
                    const std::function<std::function<void()>(Image, int)>& encode) {
     const int height = source.layout.height, at_once = band_rows * source.bands_at_once;
     const int calls = (height + at_once - 1) / at_once;
-    int done = 0;
     parallel_in_order(calls, [&](int i) {
         const int first = (order == RowOrder::top_down ? i : calls - 1 - i) * at_once;
         Image rows = source.rows(first, std::min(at_once, height - first));
@@ -25,9 +24,8 @@ void for_each_band(const RowSource& source, RowOrder order,
                          [&](int k) { steps[k] = encode(cropped(rows, bands[k]), first + bands[k].y); });
         }
         if (order == RowOrder::bottom_up) std::ranges::reverse(steps);
-        return [&, count = std::min(at_once, height - first), writes = std::move(steps)] {
+        return [writes = std::move(steps)] {
             for (const std::function<void()>& write : writes) write();
-            if (current_context().progress) current_context().progress(done += count, height);
         };
     });
 }

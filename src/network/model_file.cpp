@@ -32,7 +32,7 @@ TensorFile tensors_of(const Network& network, const ModelFormat& format) {
 void check_format(const TensorFile& file, const ModelFormat& format) {
     const std::string found = file.metadata.contains("format") ? file.text("format") : "";
     if (found != texture_format.name && found != temporal_format.name)
-        fail("a safetensors file, but not a texup model");
+        fail("a safetensors file, but not a texup model; convert another upscaler's to ONNX");
     if (found != format.name)
         fail("this model is for {}", found == texture_format.name ? "textures, not for frames" : "'texup temporal'");
     if (const int version = file.number("version"); version < 1 || version > format.version) {
@@ -67,6 +67,8 @@ Model model_from(const TensorFile& file) {
     return model;
 }
 
+bool is_onnx(const Path& name) { return lower_case(name.extension().string()) == ".onnx"; }
+
 std::vector<Model> load_models(const std::string& name_or_path) {
     for (const ShippedModel& shipped : shipped_models()) {
         if (shipped.name != name_or_path) continue;
@@ -77,6 +79,13 @@ std::vector<Model> load_models(const std::string& name_or_path) {
     if (const Path path = name_or_path; !path.has_extension() && !path.has_parent_path() && !exists(path)) {
         fail<UsageError>("{}: no such model; 'texup models' lists them", name_or_path);
     }
+    if (is_onnx(name_or_path)) fail("{}: an ONNX model serves upscale and evaluate alone", name_or_path);
+    const std::string extension = lower_case(Path(name_or_path).extension().string());
+    if (extension == ".pth" || extension == ".pt" || extension == ".ckpt")
+        fail(
+            "{}: a PyTorch file can run code, so it is not opened; convert it with chaiNNer's Convert To ONNX, and "
+            "give the .onnx",
+            name_or_path);
     return {about(name_or_path, [&] { return model_from(read_tensors(name_or_path)); })};
 }
 

@@ -28,6 +28,8 @@ struct ShippedModel {
 
 std::span<const ShippedModel> shipped_models();
 
+bool is_onnx(const Path& name);
+
 // A shipped model's name, or else the path of a model file. It has one set of weights for each scale, from the
 // smallest.
 std::vector<Model> load_models(const std::string& name_or_path);

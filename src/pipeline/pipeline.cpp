@@ -1,4 +1,8 @@
 #include "pipeline/pipeline.hpp"
+
+#include <memory>
+#include <mutex>
+
 #include "base/parallel.hpp"
 
 namespace texup {
@@ -23,6 +27,22 @@ Size tile_size(const Resize& resize) {
     return {(width + cached_width - 1) / cached_width * cached_width,
             side(resize.least_tile.height, resize.from.height, resize.to.height)};
 }
+
+// By tiles, because a slow model takes long over a band.
+class Progress {
+public:
+    void add(const Rect& tile, const Layout& whole) {
+        if (!current_context().progress) return;
+        const std::lock_guard lock(mutex_);
+        texels_ += int64_t{tile.width} * tile.height;
+        current_context().progress(static_cast<int>(std::min<int64_t>(texels_ / whole.width, whole.height)),
+                                   whole.height);
+    }
+
+private:
+    std::mutex mutex_;
+    int64_t texels_ = 0;
+};
 
 }  // namespace
 
@@ -53,10 +73,13 @@ Planes Pipeline::tile(Rect wanted) const {
 
 RowSource Pipeline::rows() const {
     const Size tile = tile_size(resize_);
-    const auto make = [self = *this, tile](int first, int count) {
+    const auto make = [self = *this, tile, progress = std::make_shared<Progress>()](int first, int count) {
         Image band(self.layout_.resized(self.layout_.width, count));
         const std::vector<Rect> tiles = tiles_of({0, first, band.width, count}, {tile.width, count});
-        parallel_for(static_cast<int>(tiles.size()), [&](int i) { store(self.tile(tiles[i]), band, tiles[i].x, 0); });
+        parallel_for(static_cast<int>(tiles.size()), [&](int i) {
+            store(self.tile(tiles[i]), band, tiles[i].x, 0);
+            progress->add(tiles[i], self.layout_);
+        });
         return band;
     };
     return {layout_, make, (tile.height + band_rows - 1) / band_rows};

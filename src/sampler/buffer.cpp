@@ -4,6 +4,7 @@
 
 #include "base/context.hpp"
 #include "base/error.hpp"
+#include "network/model_file.hpp"
 #include "texture/upscaler.hpp"
 
 namespace texup {
@@ -32,7 +33,8 @@ Treatment treatment_for(const Image& image, const Options& options, bool in_samp
     settings.patches_only = in_sampler;
     settings.filter = options.filter;
     settings.model = options.model.empty() ? nullptr : named_model(options.model);
-    if (in_sampler && settings.model) check_is_patch_model(settings.model->models()[0]);
+    if (in_sampler && settings.model)
+        check_is_patch_model(settings.model->onnx() ? load_model(options.model) : settings.model->models()[0]);
     settings.kind = options.kind;
     settings.edge_x = options.edge_x;
     settings.edge_y = options.edge_y;

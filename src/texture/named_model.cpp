@@ -1,12 +1,19 @@
 #include "texture/named_model.hpp"
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "network/model_file.hpp"
 
 namespace texup {
 
-NamedModel::NamedModel(std::string name_or_path)
-    : name_(std::move(name_or_path)), models_(load_models(name_)), runners_(models_.size()) {
+NamedModel::NamedModel(std::string name_or_path, bool on_gpu) : name_(std::move(name_or_path)) {
+    if (is_onnx(name_)) {
+        onnx_ = about(name_, [&] { return std::make_unique<const OnnxModel>(name_, on_gpu); });
+        hash_ = onnx_->hash();
+        return;
+    }
+    models_ = load_models(name_);
+    runners_.resize(models_.size());
     for (const Model& model : models_) hash_ += hash_of(serialise(to_tensors(model)));
 }
 
@@ -17,14 +24,14 @@ const Runner& NamedModel::runner(const Model& model) const {
     return runner;
 }
 
-std::shared_ptr<const NamedModel> named_model(const std::string& name_or_path) {
+std::shared_ptr<const NamedModel> named_model(const std::string& name_or_path, bool on_gpu) {
     if (std::ranges::count(shipped_models(), name_or_path, &ShippedModel::name) == 0)
-        return std::make_shared<const NamedModel>(name_or_path);
+        return std::make_shared<const NamedModel>(name_or_path, on_gpu);
     static std::mutex mutex;
     static std::map<std::string, std::shared_ptr<const NamedModel>> parsed;
     const std::lock_guard lock(mutex);
     auto& model = parsed[name_or_path];
-    if (!model) model = std::make_shared<const NamedModel>(name_or_path);
+    if (!model) model = std::make_shared<const NamedModel>(name_or_path, on_gpu);
     return model;
 }
 

@@ -19,7 +19,9 @@ struct Settings {
     Sizing sizing;
     std::optional<Filter> filter;  // in place of the network
     std::shared_ptr<const NamedModel> model;
-    std::shared_ptr<Gpu> gpu;  // runs the network, if set
+    bool model_for_all = false;  // an ONNX model takes alpha, normals and data too
+    bool on_gpu = false;
+    std::shared_ptr<Gpu> gpu;  // runs our own networks, if set
     std::optional<Kind> kind;
     std::optional<Edge> edge_x, edge_y;
     std::optional<AlphaUse> alpha;

@@ -6,7 +6,7 @@
 namespace texup {
 
 Size Sizing::of(Size source) const {
-    double factor = scale.value_or(size ? HUGE_VAL : 2);
+    double factor = scale.value_or(size ? HUGE_VAL : usual);
     const bool exact = size && size->height > 0;
     if (size && !exact) factor = std::min(factor, 1.0 * size->width / std::max(source.width, source.height));
     const auto side = [&](int own, int most) {
@@ -16,7 +16,7 @@ Size Sizing::of(Size source) const {
 }
 
 std::string Sizing::mark() const {
-    std::string text = scale || !size ? fmt::format("_{}x", scale.value_or(2)) : "";
+    std::string text = scale || !size ? fmt::format("_{}x", scale.value_or(usual)) : "";
     if (size)
         text += size->height > 0 ? fmt::format("_{}x{}", size->width, size->height) : fmt::format("_{}", size->width);
     return text;

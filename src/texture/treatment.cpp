@@ -99,7 +99,8 @@ void choose_model(const Image& image, const Hints& hints, const Settings& settin
     const bool above_2x = treatment.size.width > 2 * image.width || treatment.size.height > 2 * image.height;
     const bool is_color = treatment.kind == Kind::color;
     std::pair<std::string, std::string> choice{"sharp", "clean colour, up to 2x"};
-    if (settings.model) {
+    const bool is_ours = settings.model && !settings.model->onnx();
+    if (is_ours) {
         choice = {settings.model->name(), "as asked"};
     } else if (treatment.hdr) {
         choice = {"faithful", "HDR light must keep its energy"};
@@ -108,9 +109,25 @@ void choose_model(const Image& image, const Hints& hints, const Settings& settin
     } else if (!is_color) {
         choice = {"faithful", "added grain would become bumps and sparkle"};
     }
-    treatment.model = settings.model ? settings.model : named_model(choice.first);
+    treatment.model = is_ours ? settings.model : named_model(choice.first);
     treatment.anchor = settings.anchor.value_or(treatment.model->is_deep() ? 1 : 0);
-    treatment.reasons.push_back(fmt::format("model {}: {}", choice.first, choice.second));
+    if (!treatment.onnx) treatment.reasons.push_back(fmt::format("model {}: {}", choice.first, choice.second));
+}
+
+// Such models are made for pictures with values up to 1.
+void choose_onnx(const Image& image, const Settings& settings, Treatment& treatment) {
+    if (!settings.model || !settings.model->onnx()) return;
+    const bool suits = treatment.kind == Kind::color && !treatment.hdr;
+    if (!suits && !settings.model_for_all) {
+        treatment.reasons.push_back(
+            fmt::format("not model {}: it is for colour, unless a section names it", settings.model->name()));
+        return;
+    }
+    treatment.onnx = settings.model;
+    treatment.onnx_channels = settings.model_for_all ? image.channels : image.colors;
+    treatment.onnx_anchor = settings.anchor.value_or(1);
+    if (suits && treatment.onnx_anchor == 0) std::fill_n(treatment.ranges.begin(), image.colors, Range{0, 1});
+    treatment.reasons.push_back(fmt::format("model {}: as asked", settings.model->name()));
 }
 
 }  // namespace
@@ -146,7 +163,11 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
         treatment.notes.push_back(facts.non_finite + "; such texels do not spread");
         treatment.holes.resize(image.channels);
     }
-    if (treatment.size == image.size() || (treatment.kind == Kind::pixel && !settings.filter)) {
+    // A model of scale 1 repairs a picture at its own size.
+    const bool repairs = treatment.is_picture && !settings.filter && settings.model && settings.model->onnx() &&
+                         settings.model->onnx()->traits().scale == 1 &&
+                         (treatment.kind == Kind::color || settings.model_for_all);
+    if ((treatment.size == image.size() && !repairs) || (treatment.kind == Kind::pixel && !settings.filter)) {
         treatment.reasons.emplace_back("filter nearest: it adds no values");
         return treatment;
     }
@@ -157,6 +178,7 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
         return treatment;
     }
     keep_facts(image, hints, facts, normals, treatment);
+    choose_onnx(image, settings, treatment);
     choose_model(image, hints, settings, treatment);
     return treatment;
 }

@@ -16,10 +16,12 @@ struct Treatment {
     bool spreads = false;  // visible colour under what is hidden
 
     std::shared_ptr<const NamedModel> model;  // if empty, `filter` does the work
+    std::shared_ptr<const NamedModel> onnx;   // in its place for the first `onnx_channels`
+    int onnx_channels = 0;
     std::shared_ptr<Gpu> gpu;
     Filter filter = Filter::nearest;
     Compression compression;
-    float anchor = 0;  // its strength
+    float anchor = 0, onnx_anchor = 0;  // its strength
     bool hdr = false;
     Green green = Green::up;
 
@@ -37,7 +39,9 @@ struct Treatment {
     std::vector<std::string> reasons;  // each choice, and why
     std::vector<std::string> notes;    // what the user should hear of without asking
 
-    std::string method() const { return model ? model->name() : names(filter)[static_cast<int>(filter)]; }
+    std::string method() const {
+        return onnx ? onnx->name() : model ? model->name() : names(filter)[static_cast<int>(filter)];
+    }
 };
 
 Kind find_kind(const Image& image, const Hints& hints);

@@ -1,4 +1,5 @@
 #include "texture/upscaler.hpp"
+#include "onnx/onnx_enlarger.hpp"
 #include "texture/enlargers.hpp"
 
 namespace texup {
@@ -31,8 +32,10 @@ Resize one_pass(const Treatment& treatment, const Model& model, const Layout& so
         std::vector<Stage> stages;
         // Light is anchored by its own stage, outside the curve.
         if (treatment.anchor > 0 && !(treatment.hdr && first_channel == 0)) {
-            stages.push_back(anchor(!compression.any(), treatment.anchor,
-                                    {treatment.ranges.begin() + first_channel, treatment.ranges.end()}));
+            stages.push_back(
+                anchor(!compression.any(), treatment.anchor,
+                       {treatment.ranges.begin() + std::min<ptrdiff_t>(first_channel, std::ssize(treatment.ranges)),
+                        treatment.ranges.end()}));
         }
         if (deep) stages.push_back(drop_ripples());
         return with_stages(stages, by_enlarger(network_enlarger(treatment, model, compression, is_data, depth),
@@ -50,15 +53,55 @@ Resize one_pass(const Treatment& treatment, const Model& model, const Layout& so
     return with_stages(stages, inner);
 }
 
-Resize by_model(const Treatment& treatment, const Layout& source, Size to, Depth depth) {
+// Round a bright light, any filter but the box would leave a dark ring.
+Resize ending_at(Size to, const Resize& passes, const Treatment& treatment) {
+    if (passes.to == to) return passes;
+    return one_after_another(passes, by_filter(treatment.hdr ? Filter::nearest : Filter::bicubic, passes.to, to));
+}
+
+// `is_first` is false for a picture that a model has cleaned already.
+Resize by_own_model(const Treatment& treatment, const Layout& source, Size to, Depth depth, bool is_first = true) {
     std::optional<Resize> all;
     for (const Model* model : passes_for(treatment.model->models(), source.size(), to)) {
-        const Resize pass = one_pass(treatment, *model, all ? source.resized(all->to) : source, depth, !all);
+        const Resize pass =
+            one_pass(treatment, *model, all ? source.resized(all->to) : source, depth, is_first && !all);
         all = all ? one_after_another(*all, pass) : pass;
     }
-    if (all->to == to) return *all;
-    // Round a bright light, any other filter would leave a dark ring.
-    return one_after_another(*all, by_filter(treatment.hdr ? Filter::nearest : Filter::bicubic, all->to, to));
+    return all ? ending_at(to, *all, treatment) : by_repetition(source.size(), to);
+}
+
+// It runs until the size is reached. After one of scale 1, our own model enlarges.
+Resize by_onnx_model(const Treatment& treatment, const Layout& source, Size to, Depth depth) {
+    const OnnxModel& model = *treatment.onnx->onnx();
+    const int scale = model.traits().scale;
+    const auto goes_on = [&](Edge edge) { return edge == Edge::wrap || treatment.borders; };
+    const auto pass = [&](Size from, bool is_clean) {
+        std::vector<Stage> stages;
+        if (treatment.hdr) stages.push_back(keep_light(source.colors, depth, true));
+        if (treatment.onnx_anchor > 0 && !treatment.hdr)
+            stages.push_back(anchor(is_clean, treatment.onnx_anchor, treatment.ranges));
+        const Enlarger enlarger = onnx_enlarger(model, goes_on(treatment.edges.x), goes_on(treatment.edges.y));
+        return with_stages(stages, by_enlarger(enlarger, from, source.colors));
+    };
+    // At scale 1, an exact anchor would undo all that the model does.
+    Resize all = pass(source.size(), scale > 1 && !treatment.compression.any());
+    if (scale == 1) return one_after_another(all, by_own_model(treatment, source, to, depth, false));
+    while (all.to.width < to.width || all.to.height < to.height) all = one_after_another(all, pass(all.to, true));
+    return ending_at(to, all, treatment);
+}
+
+Resize by_model(const Treatment& treatment, const Layout& source, Size to, Depth depth) {
+    if (!treatment.onnx) return by_own_model(treatment, source, to, depth);
+    Treatment of_rest = treatment;
+    of_rest.kind = Kind::data;
+    of_rest.compression = {};
+    of_rest.hdr = false;
+    of_rest.green = Green::up;
+    of_rest.ranges.erase(of_rest.ranges.begin(), of_rest.ranges.begin() + treatment.onnx_channels);
+    Layout rest = source;
+    rest.colors = 1;
+    return side_by_side(by_onnx_model(treatment, source, to, depth), treatment.onnx_channels,
+                        by_own_model(of_rest, rest, to, depth));
 }
 
 }  // namespace
@@ -79,8 +122,9 @@ std::vector<Stage> stages_of(const Treatment& treatment, const Layout& source, c
     if (treatment.normal_length) stages.push_back(keep_length(*treatment.normal_length));
     if (!treatment.ranges.empty()) stages.push_back(keep_ranges(treatment.ranges));
     if (treatment.rounding) stages.push_back(keep_smooth(*treatment.rounding));
-    if (treatment.model && channels(treatment.model->models()[0].shape) == 3 && source.colors == 3)
-        stages.push_back(keep_grey());
+    const bool may_tint = treatment.onnx ? treatment.onnx_anchor > 0
+                                         : treatment.model && channels(treatment.model->models()[0].shape) == 3;
+    if (may_tint && source.colors == 3) stages.push_back(keep_grey());
     return stages;
 }
 
