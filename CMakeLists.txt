@@ -43,7 +43,7 @@ endif()
 function(texup_sources variable)
     list(TRANSFORM ARGN APPEND /*.cpp)
     file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-    list(FILTER sources EXCLUDE REGEX "network/kernels.cpp$")
+    list(FILTER sources EXCLUDE REGEX "kernels.cpp$")
     set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -71,7 +71,7 @@ function(texup_embed target file)
 endfunction()
 
 # Pixels in memory: it knows no image format.
-texup_sources(sources src/base src/image src/network src/gpu src/onnx src/pipeline src/stages src/texture src/metrics src/sampler src/temporal)
+texup_sources(sources src/base src/blocks src/image src/network src/gpu src/onnx src/pipeline src/stages src/texture src/metrics src/sampler src/temporal)
 add_library(texup_core STATIC ${sources})
 texup_by_folder(texup_core)
 target_link_libraries(texup_core PUBLIC texup_options

@@ -64,14 +64,17 @@ double rate(int threads, int pieces, const std::function<double()>& work) {
 
 // On tiles of the size that the command uses, from planes to planes.
 double network_rate(const std::string& name, int threads, int tiles) {
-    constexpr int width = 256, height = 64;
-    const Model model = load_model(name);
+    const Model model = load_model(name, 4);
+    const int width = 256, height = name == "best" ? 128 : 64;
     Planes tile(3, Plane(width + 2 * halo(model.shape), height + 2 * halo(model.shape)));
     Random random(1);
     for (Plane& plane : tile) std::ranges::generate(plane.values(), [&] { return random.between(0, 1); });
-    const Runner run = cpu_runner(model);
-    return rate(threads, tiles,
-                [&] { return static_cast<double>(run(tile, {})[0].size() * multiply_adds(model)) / 4; });
+    const Runner run = cpu_runner(model, active_kernels(), Products::fast);
+    const Planes hints(hint_count(model.shape), Plane(tile[0].width(), tile[0].height()));
+    return rate(threads, tiles, [&] {
+        run(tile, hints);
+        return 1.0 * width * height * static_cast<double>(multiply_adds(model));
+    });
 }
 
 }  // namespace
@@ -80,17 +83,17 @@ int main() try {
     prepare_process();
     const int all = thread_count();
     // The best of many turns, so that a busy moment on the host does not fall on one figure alone.
-    std::array<std::array<double, 3>, 2> best{};
-    for (size_t turn = 0; turn < 40; ++turn) {
+    std::array<std::array<double, 4>, 2> best{};
+    for (size_t turn = 0; turn < 20; ++turn) {
         const int threads = turn % 2 == 0 ? 1 : all;
         const std::array rates{rate(threads, 16, run_peak), network_rate("sharp", threads, 32),
-                               network_rate("paper", threads, 1)};
+                               network_rate("paper", threads, 1), network_rate("best", threads, 1)};
         for (size_t i = 0; i < rates.size(); ++i) best[turn % 2][i] = std::max(best[turn % 2][i], rates[i]);
     }
     fmt::print(R"({{"isa": "{}", "threads": {})", active_kernels().name, all);
     for (const auto& [name, rates] : {std::pair{"one", best[0]}, {"all", best[1]}}) {
-        fmt::print(R"(, "{}": {{"peak": {:.1f}, "sharp": {:.1f}, "paper": {:.1f}}})", name, rates[0], rates[1],
-                   rates[2]);
+        fmt::print(R"(, "{}": {{"peak": {:.1f}, "sharp": {:.1f}, "paper": {:.1f}, "best": {:.1f}}})", name, rates[0],
+                   rates[1], rates[2], rates[3]);
     }
     fmt::print("}}\n");
 } catch (const std::exception& error) {

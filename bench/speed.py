@@ -51,82 +51,102 @@ def row(work: str, ours: float, peer: str, theirs: float, note: str = "") -> Non
     print(f"| {work} | {ours:.3f} s | {peer} | {theirs:.3f} s | {theirs / ours:.1f}× | {note} |", flush=True)
 
 
+def opencv(source: str, output: str) -> None:
+    import cv2
+
+    cv2.imwrite(output, cv2.resize(cv2.imread(source), None, fx=2, fy=2, interpolation=cv2.INTER_LANCZOS4))
+
+
+def upscaling(source: object, output: str, *options: object) -> float:
+    return timed(TEXUP, "upscale", source, "-o", output, "--overwrite", *options, repeats=5)
+
+
 def whole_command() -> None:
-    for source, extension in [(LARGE, "png"), (SMALL, "png"), (LARGE, "jpg"), (LARGE, "tga"), (LARGE, "exr")]:
-        image = Image.open(source)
-        image.save("in.png")
-        ours = (TEXUP, "upscale", "in.png", "-o", f"ours.{extension}", "--overwrite")
-        depth = ["-d", "half"] if extension == "exr" else []
-        peers = {
-            "oiiotool": timed(
-                "oiiotool",
-                "in.png",
-                "--resize:filter=lanczos3",
-                "200%",
-                *depth,
-                "-o",
-                f"oiiotool.{extension}",
-                repeats=2,
-            )
-        }
-        if source == SMALL:
-            peers["ImageMagick"] = timed(
-                "convert", "in.png", "-filter", "Lanczos", "-resize", "200%", "ImageMagick.png"
-            )
-        peer, taken = min(peers, key=peers.__getitem__), timed(*ours, repeats=5)
-        size = os.path.getsize(f"ours.{extension}") / os.path.getsize(f"{peer}.{extension}")
-        row(
-            f"{image.width}² PNG to {extension.upper()}",
-            taken,
-            peer,
-            peers[peer],
-            f"file {size:.2f}×, {megabytes(*ours)}",
+    shutil.copy(LARGE, "in.jpg")
+    Image.open(LARGE).save("in.png")
+    Image.open(SMALL).save("small.png")
+    for work, source, *options in [
+        ("2048² PNG to PNG", "in.png"),
+        ("1024² PNG to PNG", "small.png"),
+        ("2048² JPEG to JPEG, `--model sharp`", "in.jpg", "--model", "sharp"),
+        ("the same, `--filter lanczos`", "in.jpg", "--filter", "lanczos"),
+    ]:
+        ours, theirs = (
+            upscaling(source, f"ours.{source}", *options),
+            seconds(partial(opencv, source, f"cv.{source}"), 5),
         )
+        row(
+            work,
+            ours,
+            "OpenCV",
+            theirs,
+            f"file {os.path.getsize(f'ours.{source}') / os.path.getsize(f'cv.{source}'):.2f}×",
+        )
+    run("oiiotool", "in.png", "-d", "half", "-o", "in.exr")
+    theirs = timed("oiiotool", "in.exr", "--resize:filter=lanczos3", "200%", "-o", "oiio.exr", repeats=2)
+    theirs -= timed("oiiotool", "--version")
+    ours = upscaling("in.exr", "ours.exr")
+    row(
+        "2048² half EXR",
+        ours,
+        "oiiotool",
+        theirs,
+        f"file {os.path.getsize('ours.exr') / os.path.getsize('oiio.exr'):.2f}×",
+    )
+    row(
+        "2048² PNG to BC1, with mips",
+        upscaling("in.png", "t.dds", "--dds-format", "bc1"),
+        "texup to PNG",
+        upscaling("in.png", "t.png"),
+    )
 
 
-def onnx_seconds(side: int) -> float:
-    """The default model's layers as convolutions. It leaves out the base and the limiter, which texup's time holds."""
+def onnx_seconds(name: str, side: int) -> float:
+    """A model's layers as convolutions. It leaves out the base and the limiter, which texup's time holds."""
     import onnxruntime
     from onnx import TensorProto, helper, numpy_helper
     from safetensors.numpy import load_file
 
-    weights = load_file(ROOT / "weights" / "sharp.safetensors")
-    first = weights.pop("input.weight")
-    kernels = {name: values[..., None, None] for name, values in weights.items()}
-    kernels["input.weight"] = (first - first.mean(1, keepdims=True)).reshape(-1, 1, 5, 5)
-    steps = [
-        ("Conv", ["x", "input.weight"], "a"),
-        ("Relu", ["a"], "h"),
-        ("Conv", ["h", "block0.inner.weight"], "b"),
-        ("Relu", ["b"], "c"),
-        ("Conv", ["c", "block0.outer.weight"], "d"),
-        ("Add", ["d", "h"], "e"),
-        ("Relu", ["e"], "f"),
-        ("Conv", ["f", "output.weight"], "g"),
-    ]
-    nodes = [helper.make_node(kind, inputs, [output]) for kind, inputs, output in steps]
-    nodes.append(helper.make_node("DepthToSpace", ["g"], ["y"], blocksize=2))
-    ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, ["n", 1, name + "h", name + "w"])] for name in "xy"]
+    weights, deep = load_file(ROOT / "weights" / f"{name}.safetensors"), name != "sharp"
+    channels, window = (3, 3) if deep else (1, 1)
+    first = weights.pop("input.weight")[:, : 25 * channels]  # without the hints
+    kernels = {
+        key: values.reshape(len(values), window, window, -1).transpose(0, 3, 1, 2) for key, values in weights.items()
+    }
+    kernels["input.weight"] = first.reshape(-1, channels, 5, 5)
+    nodes = []
+
+    def node(kind: str, *inputs: str, **attributes: object) -> str:
+        nodes.append(helper.make_node(kind, inputs, [f"v{len(nodes)}"], **attributes))
+        return f"v{len(nodes) - 1}"
+
+    def layer(key: str, values: str) -> str:
+        return node("Conv", values, f"{key}.weight", auto_pad="SAME_UPPER")
+
+    state = layer("input", "x") if deep else node("Relu", layer("input", "x"))
+    for block in range(len(weights) - 1 if deep else 0):
+        state = node("Add", layer(f"block{block}", node("Relu", state)), state)
+    if not deep:
+        state = node("Relu", node("Add", layer("block0.outer", node("Relu", layer("block0.inner", state))), state))
+    last = node("DepthToSpace", layer("output", state), blocksize=4 if deep else 2)
+    ends = [[helper.make_tensor_value_info(end, TensorProto.FLOAT, ["n", channels, None, None])] for end in ("x", last)]
     graph = helper.make_graph(
-        nodes, "sharp", ends[0], ends[1], [numpy_helper.from_array(v, k) for k, v in kernels.items()]
+        nodes, name, ends[0], ends[1], [numpy_helper.from_array(v, k) for k, v in kernels.items()]
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = CORES
     session = onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
-    planes = np.random.default_rng(0).random((3, 1, side + 4, side + 4), np.float32)
+    planes = np.random.default_rng(0).random((3 // channels, channels, side, side), np.float32)
     return seconds(lambda: session.run(None, {"x": planes}))
 
 
 def network() -> None:
     run("cmake", "--build", TEXUP.parent, "--target", "texup_bench_kernel")
-    rates = json.loads(run(TEXUP.parent / "texup_bench_kernel"))
-    one, every = rates["one"], rates["all"]
-    row("the network alone, 2048² RGB", 2048**2 * 8928 / every["sharp"] / 1e9, "ONNX Runtime", onnx_seconds(2048))
-    for name in ("sharp", "paper"):
-        share = every[name] / every["peak"]
-        scaling = every[name] / one[name] / (every["peak"] / one["peak"])
-        print(f"{name}, {rates['isa']}: {share:.0%} of {every['peak']:.0f} G multiply-adds/s; scaling {scaling:.2f}")
+    rates = json.loads(run(TEXUP.parent / "texup_bench_kernel"))["all"]
+    for name, file, side, cost in [("sharp", "sharp", 2048, 8928), ("best", "best4", 512, 252912)]:
+        ours, share = side**2 * cost / rates[name] / 1e9, f"{rates[name] / rates['peak']:.2f}× the fp32 peak"
+        row(f"`{name}` alone, {side}² RGB", ours, "ONNX Runtime", onnx_seconds(file, side), share)
 
 
 def metrics() -> None:
@@ -186,13 +206,71 @@ def folders() -> None:
 
 
 def block_compression() -> None:
-    for name in ("bc1", "bc7"):
-        taken = timed(TEXUP, "upscale", SMALL, "-o", "t.dds", "--dds-format", name, "--max-size", 1, "--overwrite")
-        print(f"{name}: {1024**2 * 4 / 3 / taken / 1e6:.1f} million texels a second, mips included")
+    """Our time holds reading and writing a file, and the peer's does not. It gets one band for each core."""
+    import ispc_texcomp
+
+    pixels = np.array(Image.open(LARGE).convert("RGBA"))
+    Image.open(LARGE).save("in.tga")
+    bands = [ispc_texcomp.RGBASurface(band.tobytes(), *band.shape[1::-1]) for band in np.array_split(pixels, CORES)]
+    veryfast = ispc_texcomp.BC7EncSettings.from_profile("veryfast")
+    size = pixels.size // 8 // CORES  # of a band in BC1, after which the peer gives zeros
+    peers: dict[int, Callable[[object], bytes]] = {
+        1: lambda band: ispc_texcomp.compress_blocks_bc1(band)[:size],
+        7: lambda band: ispc_texcomp.compress_blocks_bc7(band, veryfast),
+    }
+    for number, peer in peers.items():
+        ours = upscaling("in.tga", "t.dds", "--dds-format", f"bc{number}", "--scale", 1, "--mips", "none")
+        theirs = max(seconds(partial(peer, band)) for band in bands)
+        decoded = Image.frombytes("RGBA", pixels.shape[1::-1], b"".join(map(peer, bands)), "bcn", number)
+        errors = [
+            np.mean((np.array(image, float) - pixels)[..., :3] ** 2)
+            for image in (Image.open("t.dds").convert("RGBA"), decoded)
+        ]
+        row(
+            f"encoding 2048² as BC{number}",
+            ours,
+            "ispc-texcomp",
+            theirs,
+            f"{10 * np.log10(errors[1] / errors[0]):+.2f} dB",
+        )
+
+
+def cost(name: str, megapixels: float, *arguments: object) -> None:
+    """With what Amdahl's law makes of the time on one core and on all."""
+    command = (TEXUP, *arguments)
+    one, every = timed(*command, "--threads", 1, repeats=2), timed(*command, repeats=2)
+    print(
+        f"| {name} | {one / megapixels:.3f} | {max(CORES * every / one - 1, 0) / max(CORES - 1, 1):.0%} |", flush=True
+    )
+
+
+def paths() -> None:
+    image, normals = Image.open(SMALL), Image.open(str(SMALL).replace("Color", "NormalGL"))
+    cut_out = image.convert("RGBA")
+    cut_out.putalpha(image.getchannel(0).point(lambda value: min(max(8 * (value - 100), 0), 255)))
+    for name, source in {"in": image, "indexed": image.quantize(), "alpha": cut_out, "n_normal": normals}.items():
+        source.save(f"{name}.png")
+    run("oiiotool", "in.png", "-d", "half", "--powc", 2, "--mulc", 20, "-o", "light.exr")
+    print("\n| path | CPU seconds for an output megapixel | share on one thread |\n|---|---|---|")
+    for name, source, output, *options in [
+        *((extension.upper(), "in.png", extension) for extension in ("png", "jpg", "tga", "tif", "webp", "exr")),
+        *((codec.upper(), "in.png", "dds", "--dds-format", codec) for codec in ("bc1", "bc7", "bc6h")),
+        ("BC3 with a cut-out", "alpha.png", "dds", "--dds-format", "bc3"),
+        ("BC5 of normals", "n_normal.png", "dds", "--dds-format", "bc5"),
+        ("PNG with a cut-out", "alpha.png", "png"),
+        ("PNG of normals", "n_normal.png", "png"),
+        ("`--keep-palette`", "indexed.png", "png", "--keep-palette"),
+        ("light, as EXR", "light.exr", "exr"),
+        ("light, as HDR", "light.exr", "hdr"),
+    ]:
+        cost(name, 2048**2 / 1e6, "upscale", source, "-o", f"out.{output}", "--overwrite", *options)
+    cost("`--scale 1.5`", 1536**2 / 1e6, "upscale", "in.png", "--scale", 1.5, "--overwrite")
+    cost("`best` at 4×", 4096**2 / 1e6, "upscale", "in.png", "--scale", 4, "--overwrite")
+    cost("`evaluate`, for an input megapixel", 1024**2 / 1e6, "evaluate", "in.png")
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (whole_command, network, metrics, folders, block_compression)}
+    parts = {part.__name__: part for part in (whole_command, network, block_compression, metrics, folders, paths)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     chosen = parser.parse_args().only or parts

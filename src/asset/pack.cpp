@@ -1,5 +1,4 @@
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 
 #include <mutex>
 
@@ -7,6 +6,7 @@
 #include "asset/zip_source.hpp"
 #include "base/context.hpp"
 #include "base/error.hpp"
+#include "io/deflate.hpp"
 
 namespace texup {
 namespace {
@@ -17,23 +17,6 @@ constexpr uint64_t suspect_size = uint64_t{300} << 20, suspect_ratio = 100;
 bool is_past_limits(const zip_stat_t& entry) {
     return entry.size > memory_limit() / 4 ||
            (entry.size > suspect_size && entry.size / suspect_ratio > entry.comp_size);
-}
-
-// Here and not in libzip, which would do it on one thread and far more slowly. Empty if it gains nothing.
-Bytes deflated(ByteView bytes) {
-    if (bytes.size() > INT32_MAX) return {};
-    Bytes packed(bytes.size()), room(ISAL_DEF_LVL2_DEFAULT);
-    isal_zstream stream{};
-    isal_deflate_stateless_init(&stream);
-    stream.level = 2;
-    stream.level_buf = room.data();
-    stream.level_buf_size = static_cast<uint32_t>(room.size());
-    stream.next_in = const_cast<uint8_t*>(bytes.data());
-    stream.next_out = packed.data();
-    stream.avail_in = stream.avail_out = static_cast<uint32_t>(bytes.size());
-    stream.end_of_stream = 1;
-    packed.resize(isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0);
-    return packed;
 }
 
 class Pack : public Asset {
@@ -79,7 +62,10 @@ public:
     // libzip takes entries only when it writes them all, in order. Until then they wait, packed, beside the output.
     void replace(const Path& member, const std::string& extension, ByteView bytes) override {
         zip_stat_t status = entry_of(member);
-        const Bytes packed = status.comp_method == ZIP_CM_STORE ? Bytes() : deflated(bytes);
+        // Here, because libzip would deflate on one thread, and slowly.
+        Bytes packed =
+            status.comp_method == ZIP_CM_STORE || bytes.size() > 1U << 30 ? Bytes() : deflated(bytes, Deflate::last);
+        if (packed.size() >= bytes.size()) packed.clear();
         const ByteView stored = packed.empty() ? bytes : packed;
         status.valid = ZIP_STAT_SIZE | ZIP_STAT_COMP_SIZE | ZIP_STAT_COMP_METHOD | ZIP_STAT_CRC | ZIP_STAT_MTIME;
         status.size = bytes.size();

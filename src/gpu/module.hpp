@@ -13,10 +13,6 @@ namespace texup {
 // serves one thread at a time.
 using GpuStream = std::function<double(std::span<const Plane* const> source, std::span<Plane> target)>;
 
-// `fast` rounds features to fp16 where matrix units then take them. That suits values up to about 1, stored in 8 bits.
-enum class Products { fp32, fast };
-constexpr auto names(Products) { return std::array{"fp32", "fast"}; }
-
 struct GpuDevice {
     std::string name;
     size_t bytes;

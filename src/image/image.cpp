@@ -1,22 +1,25 @@
 #include "image/image.hpp"
 
-#include <Eigen/Core>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
 
 #include "base/context.hpp"
 #include "base/error.hpp"
+#include "network/wide.hpp"
 
 namespace texup {
 namespace {
+
+enum class Half : uint16_t {};
 
 template <class Visit>
 void with_type(Depth depth, Visit visit) {
     switch (depth) {
         case Depth::u8: return visit(uint8_t{});
         case Depth::u16: return visit(uint16_t{});
-        case Depth::f16: return visit(Eigen::half{});
+        case Depth::f16: return visit(Half{});
         case Depth::f32: return visit(float{});
     }
 }
@@ -25,8 +28,13 @@ template <class T>
 float decode(T value) {
     if constexpr (std::is_integral_v<T>) {
         return static_cast<float>(value) / std::numeric_limits<T>::max();
+    } else if constexpr (std::is_same_v<T, Half>) {
+        const uint32_t bits = static_cast<uint16_t>(value), size = (bits & 0x7fff) << 13;
+        const float finite = std::bit_cast<float>(size) * 0x1p112F;
+        return std::bit_cast<float>((size >= 0x7c00 << 13 ? size | 255 << 23 : std::bit_cast<uint32_t>(finite)) |
+                                    (bits & 0x8000) << 16);
     } else {
-        return static_cast<float>(value);
+        return value;
     }
 }
 
@@ -34,21 +42,45 @@ template <class T>
 T encode(float value) {
     if constexpr (std::is_integral_v<T>) {
         constexpr float top = std::numeric_limits<T>::max();
-        return static_cast<T>(static_cast<int>(std::min(top, std::max(0.0F, value * top + 0.5F))));  // NaN becomes 0
-    } else if constexpr (std::is_same_v<T, Eigen::half>) {
-        constexpr float top = 65504;
-        return T(std::isfinite(value) ? std::clamp(value, -top, top) : value);
+        const float scaled = value * top + 0.5F, positive = scaled > 0 ? scaled : 0;  // NaN becomes 0
+        return static_cast<T>(static_cast<int>(positive < top ? positive : top));
+    } else if constexpr (std::is_same_v<T, Half>) {
+        // Without branches, so that it vectorises. Adding a half leaves a small value's bits, rounded, at the bottom.
+        constexpr uint32_t least_normal = 113 << 23, largest = 0x477fe000, infinite = 255 << 23, rebias = 112 << 23;
+        const uint32_t bits = std::bit_cast<uint32_t>(value), size = bits & 0x7fffffff, held = std::min(size, largest);
+        const uint32_t small =
+            std::bit_cast<uint32_t>(std::bit_cast<float>(held) + 0.5F) - std::bit_cast<uint32_t>(0.5F);
+        const uint32_t finite = held < least_normal ? small : (held - rebias + 0xfff + (held >> 13 & 1)) >> 13;
+        return T{static_cast<uint16_t>((bits >> 16 & 0x8000) | (size < infinite    ? finite
+                                                                : size == infinite ? 0x7c00
+                                                                                   : 0x7e00))};
     } else {
         return value;
     }
 }
 
-// A `Count` of 0 takes it from `channels`.
-template <class T, ptrdiff_t Count>
-void interleave(const T* __restrict rows, ptrdiff_t channels, ptrdiff_t width, T* __restrict texels) {
-    const ptrdiff_t count = Count > 0 ? Count : channels;
+// Calls visit(type, count), where the count of channels is a constant if it is a usual one, so that loops vectorise.
+template <class Visit>
+void with_texels(const Layout& layout, Visit visit) {
+    with_type(layout.depth, [&]<class T>(T type) {
+        const auto with = [&](auto count) { with_wide_code([&] { visit(type, count); }); };
+        if (layout.channels == 3) return with(std::integral_constant<ptrdiff_t, 3>{});
+        if (layout.channels == 4) return with(std::integral_constant<ptrdiff_t, 4>{});
+        with(ptrdiff_t{layout.channels});
+    });
+}
+
+template <class T, class Count>
+void split_texels(const T* __restrict texels, Count channels, ptrdiff_t count, T* __restrict rows, ptrdiff_t width) {
+    for (ptrdiff_t x = 0; x < count; ++x) {
+        for (ptrdiff_t c = 0; c < channels; ++c) rows[c * width + x] = texels[x * channels + c];
+    }
+}
+
+template <class T, class Count>
+void join_texels(const T* __restrict rows, Count channels, ptrdiff_t width, T* __restrict texels) {
     for (ptrdiff_t x = 0; x < width; ++x) {
-        for (ptrdiff_t c = 0; c < count; ++c) texels[x * count + c] = rows[c * width + x];
+        for (ptrdiff_t c = 0; c < channels; ++c) texels[x * channels + c] = rows[c * width + x];
     }
 }
 
@@ -64,38 +96,40 @@ void check_limits(const Layout& layout) {
 Planes load(const Image& image, Rect rect, Edges edges) { return load(image, image.whole(), rect, edges); }
 
 Planes load(const Image& image, Rect within, Rect rect, Edges edges) {
-    std::vector<ptrdiff_t> columns(rect.width);
-    for (int x = 0; x < rect.width; ++x) {
-        columns[x] = static_cast<ptrdiff_t>(within.x + address(rect.x + x, within.width, edges.x)) * image.channels;
-    }
-    Planes planes(image.channels, Plane(rect.width, rect.height));
-    with_type(image.depth, [&]<class T>(T) {
+    Planes planes;
+    for (int c = 0; c < image.channels; ++c) planes.emplace_back(rect.width, rect.height);
+    const ptrdiff_t width = rect.width, first = std::clamp(-rect.x, 0, rect.width),
+                    end = std::clamp<ptrdiff_t>(within.width - rect.x, first, width);
+    std::vector<uint8_t> split(image.texel_bytes() * width);
+    with_texels(image, [&]<class T>(T, auto channels) {
+        T* rows = reinterpret_cast<T*>(split.data());
         for (int y = 0; y < rect.height; ++y) {
             const T* source =
-                reinterpret_cast<const T*>(image.row(within.y + address(rect.y + y, within.height, edges.y)));
-            for (int c = 0; c < image.channels; ++c) {
-                float* target = planes[c].row(y);
-                for (int x = 0; x < rect.width; ++x) target[x] = decode(source[columns[x] + c]);
-            }
+                reinterpret_cast<const T*>(image.row(within.y + address(rect.y + y, within.height, edges.y))) +
+                within.x * channels;
+            if (first < end)
+                split_texels(source + (rect.x + first) * channels, channels, end - first, rows + first, width);
+            for (ptrdiff_t x = first > 0 ? 0 : end; x < width; x = x + 1 == first ? end : x + 1)
+                split_texels(source + address(rect.x + static_cast<int>(x), within.width, edges.x) * channels, channels,
+                             1, rows + x, width);
+            for (ptrdiff_t c = 0; c < channels; ++c)
+                std::transform(rows + c * width, rows + (c + 1) * width, planes[c].row(y),
+                               [](T value) { return decode(value); });
         }
     });
     return planes;
 }
 
 void store(const Planes& planes, Image& image, int x, int y) {
-    const ptrdiff_t channels = image.channels;
-    const int width = planes[0].width();
-    with_type(image.depth, [&]<class T>(T) {
-        // Two steps, because the rounding vectorises and the interleaving does not.
-        std::vector<T> encoded(channels * width);
+    const ptrdiff_t width = planes[0].width();
+    std::vector<uint8_t> split(image.texel_bytes() * width);
+    with_texels(image, [&]<class T>(T, auto channels) {
+        T* rows = reinterpret_cast<T*>(split.data());
         for (int row = 0; row < planes[0].height(); ++row) {
-            for (int c = 0; c < channels; ++c) {
-                std::transform(planes[c].row(row), planes[c].row(row) + width, &encoded[c * width],
+            for (ptrdiff_t c = 0; c < channels; ++c)
+                std::transform(planes[c].row(row), planes[c].row(row) + width, rows + c * width,
                                [](float value) { return encode<T>(value); });
-            }
-            T* target = reinterpret_cast<T*>(image.row(y + row)) + x * channels;
-            const auto with = channels == 3 ? interleave<T, 3> : channels == 4 ? interleave<T, 4> : interleave<T, 0>;
-            with(encoded.data(), channels, width, target);
+            join_texels(rows, channels, width, reinterpret_cast<T*>(image.row(y + row)) + x * channels);
         }
     });
 }

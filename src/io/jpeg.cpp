@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "io/bytes.hpp"
 #include "io/codec.hpp"
 #include "io/exif.hpp"
 
@@ -136,38 +137,63 @@ Document read_jpeg(ByteView file, const ReadOptions& options) {
     return document;
 }
 
-void write_jpeg(const Output& output, Sink& file) {
-    const RowSource& source = output.parts[0].texels;
+// A file of its own for one band, with the whole picture's tags if it is the first.
+void write_band(const Output& output, Image band, bool is_first, Sink& file) {
     Libjpeg<jpeg_compress_struct> encoder;
     jpeg_create_compress(&encoder);
     Destination destination(file);
     encoder.dest = &destination;
-    encoder.image_width = source.layout.width;
-    encoder.image_height = source.layout.height;
-    encoder.input_components = source.layout.channels;
-    encoder.in_color_space = source.layout.channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
+    encoder.image_width = band.width;
+    encoder.image_height = band.height;
+    encoder.input_components = band.channels;
+    encoder.in_color_space = band.channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
     jpeg_set_defaults(&encoder);
     jpeg_set_quality(&encoder, output.quality(), TRUE);
     encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = 1;
+    encoder.restart_in_rows = 2;
     if (const auto* native = output.native<JpegNative>())
         std::tie(encoder.density_unit, encoder.X_density, encoder.Y_density) =
             std::tie(native->unit, native->across, native->down);
     jpeg_start_compress(&encoder, TRUE);
-    if (output.source.orientation != 1) {
+    if (is_first && output.source.orientation != 1) {
         const std::string exif = std::string(exif_prefix).append(text_of(exif_with(output.source.orientation)));
         jpeg_write_marker(&encoder, exif_marker, bytes_of(exif).data(), static_cast<unsigned>(exif.size()));
     }
-    if (const Bytes& icc = output.source.icc; !icc.empty())
+    if (const Bytes& icc = output.source.icc; is_first && !icc.empty())
         jpeg_write_icc_profile(&encoder, icc.data(), static_cast<unsigned>(icc.size()));
-    for_each_band(source, RowOrder::top_down, [&](Image band, int) {
-        return [&, rows = std::move(band)]() mutable {
-            for (int y = 0; y < rows.height; ++y) {
-                JSAMPROW row = rows.row(y);
-                jpeg_write_scanlines(&encoder, &row, 1);
-            }
-        };
-    });
+    for (int y = 0; y < band.height; ++y) {
+        JSAMPROW row = band.row(y);
+        jpeg_write_scanlines(&encoder, &row, 1);
+    }
     jpeg_finish_compress(&encoder);
+}
+
+// Where the segment with that marker starts.
+size_t segment_at(ByteView file, uint8_t marker) {
+    size_t at = 2;
+    while (file[at + 1] != marker) at += 2 + big_field(file, at + 2, 2);
+    return at;
+}
+
+// Bands are compressed where they are made. Restart markers count to 8, and a band has 8 intervals between them, so the
+// bands' scans join into one.
+void write_jpeg(const Output& output, Sink& file) {
+    static_assert(band_rows == 8 * 2 * DCTSIZE);
+    constexpr uint8_t frame = 0xc0, scan = 0xda;
+    const int height = output.parts[0].texels.layout.height;
+    for_each_band(output.parts[0].texels, RowOrder::top_down, [&](Image band, int first) {
+        const bool is_last = first + band.height == height;
+        MemorySink own;
+        write_band(output, std::move(band), first == 0, own);
+        const ByteView made = own.bytes();
+        const size_t scan_at = segment_at(made, scan),
+                     start = first == 0 ? 0 : scan_at + 2 + big_field(made, scan_at + 2, 2);
+        Bytes bytes(&made[start], made.data() + made.size());
+        if (!is_last) bytes.back() = JPEG_RST0 + 7;
+        for (int i = 0; first == 0 && i < 2; ++i)
+            bytes[segment_at(made, frame) + 5 + i] = static_cast<uint8_t>(height >> (8 - 8 * i));
+        return [&file, all = std::move(bytes)] { file.write(all); };
+    });
 }
 
 }  // namespace

@@ -1,40 +1,75 @@
 #include "io/palette.hpp"
 
 #include <bit>
-#include <unordered_map>
+#include <utility>
 
 #include "base/error.hpp"
+#include "network/wide.hpp"
 #include "pipeline/tile.hpp"
 
 namespace texup {
 namespace {
 
-int distance(const Rgba& a, const Rgba& b) {
-    int color = 0;
-    for (int c = 0; c < 3; ++c) color += (a[c] - b[c]) * (a[c] - b[c]);
-    // Colour counts as far as it shows, and alpha above all.
-    return color * (std::min(a[3], b[3]) + 1) / 256 + 12 * (a[3] - b[3]) * (a[3] - b[3]);
+// Colour counts as far as it shows, and alpha above all.
+int distance(const Rgba& color, int red, int green, int blue, int alpha) {
+    const auto square = [](int value) { return value * value; };
+    const int shown = (square(color[0] - red) + square(color[1] - green) + square(color[2] - blue)) *
+                      (std::min<int>(color[3], alpha) + 1);
+    return (shown >> 8) + 12 * square(color[3] - alpha);
 }
+
+// Finds the nearest of some of a palette's colours, and remembers the latest answers.
+class Nearest {
+public:
+    Nearest(const Palette& palette, const std::vector<uint8_t>& used) : used_(used) {
+        for (const uint8_t index : used) {
+            for (size_t c = 0; c < 4; ++c) channels_[c].push_back(palette.colors[index][c]);
+        }
+        known_.fill({palette.colors[used[0]], search(palette.colors[used[0]])});
+    }
+
+    uint8_t operator()(const Rgba& color) {
+        auto& [last, index] = known_[std::bit_cast<uint32_t>(color) * 2654435761U >> 18];
+        if (std::exchange(last, color) != color) index = search(color);
+        return index;
+    }
+
+private:
+    uint8_t search(const Rgba& color) const {
+        int least = INT32_MAX;  // a distance, with its place in the low byte
+        for (int i = 0; i < std::ssize(used_); ++i)
+            least = std::min(
+                least, distance(color, channels_[0][i], channels_[1][i], channels_[2][i], channels_[3][i]) << 8 | i);
+        return used_[least & 255];
+    }
+
+    const std::vector<uint8_t>& used_;
+    std::array<std::vector<int>, 4> channels_;
+    std::array<std::pair<Rgba, uint8_t>, 1 << 14> known_;
+};
 
 // Engines give meaning to indices, such as a colour key or a glow. So a texel keeps its source's index on a tie, and
 // an entry that the source does not use is never chosen.
 Image indices_of(const Image& band, int first_row, int height, const Palette& palette,
                  const std::vector<uint8_t>& used) {
     Image indices(Layout{band.width, band.height, 1});
-    std::unordered_map<uint32_t, uint8_t> nearest;
+    Nearest nearest(palette, used);
     std::vector<int> columns(band.width);
     for (int x = 0; x < band.width; ++x) columns[x] = under(x, band.width, palette.indices.width);
-    for (int y = 0; y < band.height; ++y) {
-        for (int x = 0; x < band.width; ++x) {
-            Rgba color{0, 0, 0, 255};
-            std::copy_n(band.row(y) + x * band.texel_bytes(), band.channels, color.begin());
-            const auto away = [&](uint8_t index) { return distance(color, palette.colors[index]); };
-            const auto [entry, is_new] = nearest.try_emplace(std::bit_cast<uint32_t>(color));
-            if (is_new) entry->second = std::ranges::min(used, {}, away);
-            const uint8_t own = palette.indices.row(under(first_row + y, height, palette.indices.height))[columns[x]];
-            indices.row(y)[x] = away(own) <= away(entry->second) ? own : entry->second;
+    with_wide_code([&] {
+        for (int y = 0; y < band.height; ++y) {
+            const uint8_t *sources = palette.indices.row(under(first_row + y, height, palette.indices.height)),
+                          *texel = band.row(y);
+            for (int x = 0; x < band.width; ++x, texel += band.channels) {
+                const Rgba color{texel[0], texel[1], texel[2], band.channels > 3 ? texel[3] : uint8_t{255}};
+                const auto away = [&](const Rgba& other) {
+                    return distance(color, other[0], other[1], other[2], other[3]);
+                };
+                const uint8_t own = sources[columns[x]], found = nearest(color);
+                indices.row(y)[x] = away(palette.colors[own]) <= away(palette.colors[found]) ? own : found;
+            }
         }
-    }
+    });
     return indices;
 }
 

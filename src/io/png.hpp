@@ -16,6 +16,9 @@ struct PngNative {
     std::vector<PngChunk> chunks;
 };
 
+// For rows of whole bytes that are not interlaced, from the start of the first IDAT chunk. Returns the later chunks.
+std::vector<PngChunk> read_plain_png_rows(std::istream& stream, Image& image);
+
 void write_png(const Output& output, Sink& file);
 
 }  // namespace texup

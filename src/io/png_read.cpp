@@ -19,34 +19,52 @@ constexpr std::string_view raw_chunks =
 struct Decoder {
     png_structp png;
     png_infop info;
+    std::istream& source;
+    std::vector<PngChunk> later_chunks{};  // that libpng did not read
 
     explicit Decoder(std::istream& stream)
         : png(png_create_read_struct(
               PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* cause) { fail("damaged PNG: {}", cause); },
               [](png_structp, const char*) {})),
-          info(png_create_info_struct(png)) {
+          info(png_create_info_struct(png)),
+          source(stream) {
         if (!info) throw std::bad_alloc();
         png_set_read_fn(png, &stream, [](png_structp reader, png_bytep data, size_t size) {
-            auto& source = *static_cast<std::istream*>(png_get_io_ptr(reader));
-            if (!source.read(reinterpret_cast<char*>(data), static_cast<std::streamsize>(size)))
+            auto& file = *static_cast<std::istream*>(png_get_io_ptr(reader));
+            if (!file.read(reinterpret_cast<char*>(data), static_cast<std::streamsize>(size)))
                 fail("the file is cut short");
         });
         png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, bytes_of(raw_chunks).data(), raw_chunks.size() / 5);
         png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-        // Each chunk's CRC already covers the same bytes.
-        png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
     }
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
     ~Decoder() { png_destroy_read_struct(&png, &info, nullptr); }
 
-    void read_rows(Image& image) const {
+    void read_rows(Image& image) {
+        if (png_get_interlace_type(png, info) == PNG_INTERLACE_NONE && png_get_bit_depth(png, info) >= 8 &&
+            png_get_channels(png, info) == image.channels) {
+            later_chunks = read_plain_png_rows(source.seekg(-8, std::ios::cur), image);
+            return;
+        }
         const int passes = png_set_interlace_handling(png);
         png_read_update_info(png, info);
         for (int pass = 0; pass < passes; ++pass) {
             for (int y = 0; y < image.height; ++y) png_read_row(png, image.row(y), nullptr);
         }
         png_read_end(png, info);
+    }
+
+    std::vector<PngChunk> raw() const {
+        png_unknown_chunkp chunks = nullptr;
+        const int count = png_get_unknown_chunks(png, info, &chunks);
+        std::vector<PngChunk> all;
+        for (const png_unknown_chunk& chunk : std::span(chunks, count))
+            all.push_back({{chunk.name, chunk.name + 4}, {chunk.data, chunk.data + chunk.size}});
+        std::ranges::copy_if(later_chunks, std::back_inserter(all), [](const PngChunk& chunk) {
+            return raw_chunks.find(chunk.type + '\0') != std::string_view::npos;
+        });
+        return all;
     }
 
     std::vector<Rgba> palette() const {
@@ -63,7 +81,7 @@ struct Decoder {
     }
 };
 
-Document read_texels(const Decoder& decoder, const ReadOptions& options) {
+Document read_texels(Decoder& decoder, const ReadOptions& options) {
     auto [png, info] = std::pair(decoder.png, decoder.info);
     const int width = static_cast<int>(png_get_image_width(png, info)),
               height = static_cast<int>(png_get_image_height(png, info));
@@ -95,15 +113,11 @@ Bytes profile_in(ByteView chunk) {
 }
 
 Document read_png(std::istream& stream, const ReadOptions& options) {
-    const Decoder decoder(stream);
+    Decoder decoder(stream);
     png_read_info(decoder.png, decoder.info);
     Document document = read_texels(decoder, options);
-    png_unknown_chunkp chunks = nullptr;
-    const int count = png_get_unknown_chunks(decoder.png, decoder.info, &chunks);
     PngNative native;
-    for (const png_unknown_chunk& chunk : std::span(chunks, count)) {
-        const std::string type(chunk.name, chunk.name + 4);
-        const ByteView data(chunk.data, chunk.size);
+    for (const auto& [type, data] : decoder.raw()) {
         if (type == "acTL") fail("animated PNG is not supported");
         if (type == "sTER") fail("a stereo PNG is two pictures, and is not supported");
         if (type == "grAb" || type == "oFFs" || type == "sCAL" || type == "pCAL" || type == "cICP")
@@ -113,7 +127,7 @@ Document read_png(std::istream& stream, const ReadOptions& options) {
         if (type == "eXIf") {
             document.orientation = exif_orientation(data);
         } else {
-            native.chunks.push_back({type, {data.begin(), data.end()}});
+            native.chunks.push_back({type, data});
         }
     }
     document.parts[0].native = std::move(native);

@@ -6,10 +6,12 @@
 
 #include "io/bytes.hpp"
 #include "io/codec.hpp"
+#include "io/deflate.hpp"
 #include "io/exif.hpp"
 #include "io/packing.hpp"
 #include "io/palette.hpp"
 #include "io/png.hpp"
+#include "network/wide.hpp"
 
 namespace texup {
 namespace {
@@ -55,12 +57,12 @@ void predict(Predictor predictor, const uint8_t* row, const uint8_t* above, ptrd
     });
 }
 
-// The band's first `count` rows as PNG stores them before compression. `index_bits` is 0 for direct colour.
-Bytes filtered(const Image& band, int count, int index_bits, Predictor chosen) {
+// The band's rows as PNG stores them before compression. `index_bits` is 0 for direct colour.
+Bytes filtered(const Image& band, int index_bits, Predictor chosen) {
     const size_t size = index_bits ? (static_cast<size_t>(band.width) * index_bits + 7) / 8 : band.row_bytes();
     const auto step = static_cast<ptrdiff_t>(band.texel_bytes());
-    Bytes result((size + 1) * count), row(step + size), above = row;
-    for (int y = 0; y < count; ++y, row.swap(above)) {
+    Bytes result((size + 1) * band.height), row(step + size), above = row;
+    for (int y = 0; y < band.height; ++y, row.swap(above)) {
         uint8_t* const stored = &row[step];
         if (index_bits) {
             pack_indices({band.row(y), band.row_bytes()}, index_bits, stored);
@@ -72,36 +74,35 @@ Bytes filtered(const Image& band, int count, int index_bits, Predictor chosen) {
         // The row above a band is not at hand.
         const Predictor predictor = y == 0 ? std::min(chosen, Predictor::left) : chosen;
         result[y * (size + 1)] = static_cast<uint8_t>(predictor);
-        predict(predictor, stored, &above[step], step, residuals);
+        with_wide_code([&] { predict(predictor, stored, &above[step], step, residuals); });
     }
     return result;
 }
 
-Bytes deflated(ByteView data, bool last) {
-    Bytes result(data.size() + data.size() / 8 + 1024);
-    thread_local Bytes memory(ISAL_DEF_LVL2_DEFAULT);
-    const auto stream = std::make_unique<isal_zstream>();
-    isal_deflate_stateless_init(stream.get());
-    stream->level = 2;
-    stream->level_buf = memory.data();
-    stream->level_buf_size = static_cast<uint32_t>(memory.size());
-    stream->next_in = const_cast<uint8_t*>(data.data());
-    stream->avail_in = static_cast<uint32_t>(data.size());
-    stream->next_out = result.data();
-    stream->avail_out = static_cast<uint32_t>(result.size());
-    stream->flush = FULL_FLUSH;
-    stream->end_of_stream = last;
-    if (isal_deflate_stateless(stream.get()) != COMP_OK) fail("PNG compression failed");
-    result.resize(stream->total_out);
-    return result;
-}
+struct PngMethod {
+    Predictor predictor = Predictor::none;
+    bool seeks_repeats = true;
+
+    Bytes compressed(ByteView rows, bool is_last) const {
+        return seeks_repeats ? deflated(rows, is_last ? Deflate::last : Deflate::part) : huffman_coded(rows, is_last);
+    }
+};
 
 // By trial on a few rows. The usual guess, the least sum of residuals, misses repeats and costs 4% in size.
-Predictor best_predictor(const Image& band) {
-    const auto trial = [&](Predictor predictor) {
-        return std::pair(deflated(filtered(band, std::min(band.height, 5), 0, predictor), true).size(), predictor);
+PngMethod best_method(const Image& band) {
+    // In fewer bytes, a code's own table costs more than it saves.
+    constexpr size_t least_for_huffman = 1 << 16;
+    const Image rows = cropped(band, {0, band.height / 2, band.width, std::min((band.height + 1) / 2, 5)});
+    PngMethod best;
+    size_t least = SIZE_MAX;
+    const auto attempt = [&](PngMethod method) {
+        const size_t size = method.compressed(filtered(rows, 0, method.predictor), true).size();
+        if (size < least) std::tie(least, best) = std::pair(size, method);
     };
-    return std::min({trial(Predictor::average), trial(Predictor::paeth), trial(Predictor::up)}).second;
+    for (const Predictor predictor : {Predictor::average, Predictor::paeth, Predictor::up}) attempt({predictor});
+    if (band.bytes.size() < least_for_huffman) return best;
+    for (const Predictor predictor : {Predictor::average, Predictor::paeth}) attempt({predictor, false});
+    return best;
 }
 
 void write_header(const Output& output, Sink& file) {
@@ -173,9 +174,9 @@ void write_png(const Output& output, Sink& file) {
     const RowSource source = stored_rows(output);
     uLong checksum = 1;
     for_each_band(source, RowOrder::top_down, [&](const Image& band, int first) {
-        Bytes rows =
-            filtered(band, band.height, palette ? palette->bits : 0, palette ? Predictor::none : best_predictor(band));
-        Bytes data = deflated(rows, first + band.height == source.layout.height);
+        const PngMethod method = palette ? PngMethod{} : best_method(band);
+        Bytes rows = filtered(band, palette ? palette->bits : 0, method.predictor);
+        Bytes data = method.compressed(rows, first + band.height == source.layout.height);
         if (first == 0) data.insert(data.begin(), {0x78, 0x01});
         return
             [&, bytes = chunk("IDAT", data), sum = isal_adler32(1, rows.data(), rows.size()), size = std::ssize(rows)] {

@@ -20,8 +20,10 @@ extern const Kernels kernels;
 std::vector<const Kernels*> supported_kernels() {
     std::vector<const Kernels*> list;
 #ifdef TEXUP_X86
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) list.push_back(&avx512::kernels);
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+        if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+            __builtin_cpu_supports("avx512vnni"))
+            list.push_back(&avx512::kernels);
         list.push_back(&avx2::kernels);
     }
 #endif

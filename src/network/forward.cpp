@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "network/integers.hpp"
 #include "network/layers.hpp"
 
 namespace texup {
@@ -13,8 +14,12 @@ namespace {
 // and are dropped.
 class Strips {
 public:
-    Strips(const Model& model, const Kernels& kernels)
-        : model_(model), kernels_(kernels), run_(model, kernels.strip), values_(layer_values(model, run_.columns)) {}
+    Strips(const Model& model, const Kernels& kernels, const IntegerModel* integers)
+        : model_(model),
+          kernels_(kernels),
+          integers_(integers),
+          run_(model, kernels.strip),
+          values_(layer_values(model, run_.columns)) {}
 
     void operator()(std::span<const Plane* const> source, std::span<Plane> target) {
         const int margin = 2 * halo(model_.shape);
@@ -43,14 +48,19 @@ public:
 private:
     const float* run_strip(std::span<const float* const> taps) {
         run_.prepare(model_.shape, kernels_, taps);
-        values_[0].swap(run_.features);
-        run_layers(model_, kernels_, values_, run_.columns);
+        if (integers_) {
+            kernels_.run_integers(integers_->run(run_.columns, run_.features.data(), values_.back().data()));
+        } else {
+            values_[0].swap(run_.features);
+            run_layers(model_, kernels_, values_, run_.columns);
+        }
         kernels_.finish(values_.back().data(), run_.base.data(), run_.low.data(), run_.high.data(), run_.base.size());
         return values_.back().data();
     }
 
     const Model& model_;
     const Kernels& kernels_;
+    const IntegerModel* integers_;  // null for fp32
     PatchRun run_;
     std::vector<AlignedFloats> values_;
 };
@@ -171,8 +181,8 @@ Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& sh
     for (size_t first = 0; first < source.size(); first += together) {
         std::vector<const Plane*> group;
         for (const Plane& plane : std::span(source).subspan(first, together)) group.push_back(&plane);
-        // The limiter would hold such a tile flat, and the deep form takes long to find that out.
-        if (shape.form == Form::deep && std::ranges::all_of(group, is_flat)) {
+        // The limiter would hold such a tile flat, after all the work.
+        if (shape.form != Form::paper && std::ranges::all_of(group, is_flat)) {
             for (const Plane* plane : group) result.emplace_back(width, height, (*plane)[0]);
             continue;
         }
@@ -183,11 +193,14 @@ Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& sh
     return result;
 }
 
-Runner cpu_runner(const Model& model, const Kernels& kernels) {
+Runner cpu_runner(const Model& model, const Kernels& kernels, Products products) {
     if (inner_halo(model.shape) == 0) {
-        return [&model, &kernels](const Planes& source, const Planes& hints) {
-            return enlarge_groups(source, hints, model.shape, Strips(model, kernels));
-        };
+        const bool in_integers = products == Products::fast && IntegerModel::suits(model.shape, kernels);
+        return
+            [&model, &kernels, integers = in_integers ? std::make_shared<const IntegerModel>(model, kernels) : nullptr](
+                const Planes& source, const Planes& hints) {
+                return enlarge_groups(source, hints, model.shape, Strips(model, kernels, integers.get()));
+            };
     }
     return [&model, maps = std::make_shared<const Maps>(model, kernels)](const Planes& source, const Planes& hints) {
         return enlarge_groups(source, hints, model.shape, std::cref(*maps));

@@ -48,6 +48,6 @@ Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& sh
 
 // A model, ready to run on some device. Threads may share one, and the model must outlive it.
 using Runner = std::function<Planes(const Planes& source, const Planes& hints)>;
-Runner cpu_runner(const Model& model, const Kernels& kernels = active_kernels());
+Runner cpu_runner(const Model& model, const Kernels& kernels = active_kernels(), Products products = Products::fp32);
 
 }  // namespace texup

@@ -309,8 +309,22 @@ void finish(float* values, const float* base, const float* low, const float* hig
 }  // namespace
 
 namespace TEXUP_ISA {
-extern const Kernels kernels{
-    EIGEN_MAKESTRING(TEXUP_ISA), lanes == 16 ? 64 : 48, multiply, multiply_outer, transform, prepare_side<5>, finish};
-}
+void encode_block_row(const BlockRow& row);
+#ifdef __SSE2__
+void run_integers(const IntegerRun& run);
+#else
+constexpr auto run_integers = nullptr;
+#endif
+
+extern const Kernels kernels{EIGEN_MAKESTRING(TEXUP_ISA),
+                             lanes == 16 ? 64 : 48,
+                             multiply,
+                             multiply_outer,
+                             transform,
+                             prepare_side<5>,
+                             finish,
+                             run_integers,
+                             encode_block_row};
+}  // namespace TEXUP_ISA
 
 }  // namespace texup

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "blocks/blocks.hpp"
 #include "network/shape.hpp"
 
 // The hot loops, built once for each instruction set. Every value takes the same steps in a vector lane of its own,
@@ -78,6 +79,26 @@ struct Transform {
     const float* gate = nullptr;
 };
 
+// A layer of a centred model in 16-bit integers. Each word holds the values of two features, the first in its low half.
+struct IntegerLayer {
+    int input_pairs, outputs;
+    const int* weights;  // by pair of inputs, then by output
+    int shift;           // from a sum to its result
+    bool has_skip;
+};
+
+// Runs a centred model's layers on patches that prepare() has laid out. Such a model scales with its input, so each
+// patch is brought to one length, and keeps the same precision whatever its contrast.
+struct IntegerRun {
+    int columns, feature_count, layer_count;
+    const IntegerLayer* layers;
+    const float* features;
+    float length;        // that each patch's features get
+    const float* gains;  // from each of the four sums to a change, for a patch of length 1
+    float* changes;
+};
+constexpr int most_integer_features = 64;
+
 struct Kernels {
     const char* name;
     int strip;  // columns that fill the registers and keep a small model's activations in L1
@@ -87,6 +108,8 @@ struct Kernels {
     void (*prepare)(const Patches&);
     // values = clamp(values + base, low, high)
     void (*finish)(float* values, const float* base, const float* low, const float* high, size_t count);
+    void (*run_integers)(const IntegerRun&);  // null where floats are as fast
+    void (*encode_blocks)(const BlockRow&);
 };
 
 }  // namespace texup

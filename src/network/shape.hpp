@@ -14,6 +14,10 @@ constexpr auto names(Form) { return std::array{"paper", "centred", "deep"}; }
 enum class Base { none, bilinear, bicubic };
 constexpr auto names(Base) { return std::array{"none", "bilinear", "bicubic"}; }
 
+// `fast` multiplies in 16 bits where the device gains by that. It suits values up to about 1 that are stored in 8 bits.
+enum class Products { fp32, fast };
+constexpr auto names(Products) { return std::array{"fp32", "fast"}; }
+
 // docs/models.md gives the arithmetic.
 struct Shape {
     Form form = Form::centred;

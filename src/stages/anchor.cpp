@@ -4,9 +4,8 @@
 namespace texup {
 namespace {
 
-// A compressed source is anchored over windows of this side, whose mean may move by this much.
+// A compressed source is anchored over windows of this side, whose mean may move a little.
 constexpr int window_side = 8, blur_reach = 5;
-constexpr float allowed_move = 1.8F / 255;
 
 // Whether the 3×3 round a texel holds one value.
 bool is_flat_around(const Plane& plane, int x, int y) {
@@ -73,7 +72,7 @@ Plane over_window(Plane plane, int first, int last, Join join) {
 
 // The part of a shortfall that may stay, because it is a codec's blocks and ripples being taken out. That is what is
 // finer than a block, weakened wherever it would move a window's mean too far.
-Plane tolerated(const Plane& missing) {
+Plane tolerated(const Plane& missing, float allowed_move) {
     const auto sums = [](Plane plane, int first, int last) {
         return over_window(std::move(plane), first, last, std::plus{});
     };
@@ -95,8 +94,8 @@ Plane tolerated(const Plane& missing) {
 }
 
 // The means that a compressed source's result is to have. It takes what they leave out off `missing`.
-Plane cleaned(const Plane& source, Plane& missing, Range range) {
-    const Plane kept = tolerated(missing);
+Plane cleaned(const Plane& source, Plane& missing, Range range, float slack) {
+    const Plane kept = tolerated(missing, slack);
     Plane means = source;
     for (int y = 1; y + 1 < means.height(); ++y) {
         for (int x = 1; x + 1 < means.width(); ++x) {
@@ -132,14 +131,15 @@ void keep_means(const Plane& source, Plane& result) {
     }
 }
 
-Stage anchor(bool exact, float strength, const std::vector<Range>& ranges) {
+Stage anchor(float slack, float strength, const std::vector<Range>& ranges) {
+    const bool exact = slack == 0;
     const auto correct = [=](const Tile& source, Tile& result) {
         for (size_t c = 0; c < result.planes.size(); ++c) {
             Plane& plane = result.planes[c];
             const Plane own = strength < 1 ? plane : Plane();
             const Range range = c < ranges.size() ? ranges[c] : Range{0, 1};
             Plane missing = shortfall(source.planes[c], plane, range);
-            const Plane means = exact ? source.planes[c] : cleaned(source.planes[c], missing, range);
+            const Plane means = exact ? source.planes[c] : cleaned(source.planes[c], missing, range, slack);
             anchor_to(means, missing, plane, range);
             for (size_t i = 0; i < own.size(); ++i) plane[i] = own[i] + strength * (plane[i] - own[i]);
         }

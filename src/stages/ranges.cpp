@@ -1,3 +1,4 @@
+#include "network/wide.hpp"
 #include "stages/stages.hpp"
 
 namespace texup {
@@ -6,7 +7,9 @@ Stage keep_ranges(std::vector<Range> ranges) {
     return {.after = [all = std::move(ranges)](const Tile&, Tile& result) {
         for (size_t c = 0; c < all.size(); ++c) {
             const Range range = all[c];
-            for (float& value : result.planes[c].values()) value = range.clamp(value);
+            with_wide_code([range, values = result.planes[c].values()] {
+                for (const Range own = range; float& value : values) value = own.clamp(value);
+            });
         }
     }};
 }

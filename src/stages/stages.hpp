@@ -89,9 +89,10 @@ Stage average_greens();
 // sharpen twice.
 Stage soften();
 
-// Moves the result so that reducing it gives the source again: each texel's mean if `exact`, and otherwise only that of
-// larger areas, which leaves out a codec's blocks. It stays within `ranges`, which the first planes have.
-Stage anchor(bool exact, float strength, const std::vector<Range>& ranges);
+// Moves the result so that reducing it gives the source again: each texel's mean if `slack` is 0, and otherwise that of
+// 8×8 texels to within about `slack`, which leaves out a codec's blocks. It stays within `ranges`, which the first
+// planes have.
+Stage anchor(float slack, float strength, const std::vector<Range>& ranges);
 
 // Makes the texels that replace each source texel average to it, with no value leaving the range round it. `source` has
 // a margin of one texel.

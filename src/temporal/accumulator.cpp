@@ -42,7 +42,7 @@ void Accumulator::make(const Gatherer& gatherer, Run& run) {
     if (settings_.method == Method::learned) {
         Mixer& mixer = run.mixer ? *run.mixer : run.mixer.emplace(*settings_.model);
         mixer.run(pixels, gatherer);
-        with_wide_code([&] {
+        with_wide_code<Rounding::fused>([&] {
             for (int i = 0; i < run.count; ++i) blend(pixels[i], mixer.mix(i), color[i], state[i]);
         });
     } else {

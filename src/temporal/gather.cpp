@@ -66,8 +66,8 @@ Gatherer::Gatherer(const Evidence& evidence, const History& history, int width, 
 
 void Gatherer::gather(int left, int y, std::span<Pixel> pixels) const {
     // Short loops, one after another: in one long one, each pixel would wait for its own divisions and loads.
-    with_wide_code([&] { read_samples(left, y, pixels); });
-    with_wide_code([&] { read_history(pixels); });
+    with_wide_code<Rounding::fused>([&] { read_samples(left, y, pixels); });
+    with_wide_code<Rounding::fused>([&] { read_history(pixels); });
 }
 
 void Gatherer::read_samples(int left, int y, std::span<Pixel> pixels) const {

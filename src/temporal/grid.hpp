@@ -6,7 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/system.hpp"
-#include "temporal/wide.hpp"
+#include "network/wide.hpp"
 
 namespace texup::temporal {
 
@@ -82,7 +82,7 @@ template <class T, class Visit>
 void for_each_cell(const Grid<T>& grid, Visit visit) {
     constexpr int band = 16;
     parallel_for((grid.height + band - 1) / band, [&](int index) {
-        with_wide_code([&] {
+        with_wide_code<Rounding::fused>([&] {
             const int width = grid.width, end = std::min(grid.height, (index + 1) * band);
             for (int y = index * band; y < end; ++y) {
                 for (int x = 0; x < width; ++x) visit(x, y);

@@ -68,7 +68,7 @@ EIGEN_ALWAYS_INLINE void describe(const Pixel& pixel, float* input) {
 Mixer::Mixer(const BlendModel& model) : model_(&model), values_(layer_values(model, run_length)) {}
 
 void Mixer::run(std::span<const Pixel> pixels, const Gatherer& gatherer) {
-    with_wide_code([&] {
+    with_wide_code<Rounding::fused>([&] {
         float* inputs = values_[0].data();
         std::array<float, run_length> nearness{};
         for (int i = 0; i < std::ssize(pixels); ++i) {

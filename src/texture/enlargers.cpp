@@ -21,7 +21,8 @@ Enlarger network_enlarger(const Treatment& treatment, const Model& model, const 
                       edges = treatment.edges](const Tile& tile) {
         const Planes hints =
             hint_count(shape) > 0 ? hint_planes(compression, is_data, tile.rect, tile.whole, edges) : Planes{};
-        return gpu ? gpu->enlarge(tile.planes, hints, model, products) : named->runner(model)(tile.planes, hints);
+        return gpu ? gpu->enlarge(tile.planes, hints, model, products)
+                   : named->runner(model, products)(tile.planes, hints);
     };
     return {.scale = shape.scale,
             .halo = halo(shape),

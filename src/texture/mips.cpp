@@ -18,32 +18,73 @@ std::vector<std::pair<int, float>> footprint(int index, int count, int size) {
     return shares;
 }
 
+// sRGB's curve both ways, by tables that are fine enough for 16-bit texels.
+struct Curve {
+    static constexpr int top = 4095;
+    std::array<float, top + 2> to_light, from_root{};
+    std::array<float, 256> of_byte{};
+
+    Curve() : to_light{} {
+        for (size_t i = 0; i < of_byte.size(); ++i) of_byte[i] = srgb_to_linear(static_cast<float>(i) / 255);
+        for (int i = 0; i <= top + 1; ++i) {
+            const float value = static_cast<float>(i) / top;
+            to_light[i] = srgb_to_linear(value);
+            from_root[i] = linear_to_srgb(value * value);
+        }
+    }
+
+    static float at(const std::array<float, top + 2>& table, float value) {
+        const int i = static_cast<int>(value * top);
+        return table[i] + (value * top - static_cast<float>(i)) * (table[i + 1] - table[i]);
+    }
+};
+
+// The mean over each texel of a row of `width`.
+Plane narrowed(const Plane& row, int width, const std::vector<std::vector<std::pair<int, float>>>& columns) {
+    Plane means(width, 1);
+    if (columns.empty()) {
+        for (size_t x = 0; x < means.size(); ++x) means[x] = 0.5F * (row[2 * x] + row[2 * x + 1]);
+    }
+    for (size_t x = 0; x < columns.size(); ++x) {
+        for (const auto& [source_x, share] : columns[x]) means[x] += share * row[source_x];
+    }
+    return means;
+}
+
 Image next_level(const Image& image, const Treatment& treatment, bool srgb) {
+    static const Curve curve;
     Image level(image.resized(std::max(image.width / 2, 1), std::max(image.height / 2, 1)));
-    const bool weighted = image.has_alpha && treatment.alpha == AlphaUse::coverage && !image.premultiplied;
+    const int weighted =
+        image.has_alpha && treatment.alpha == AlphaUse::coverage && !image.premultiplied ? image.colors : 0;
     const int curved = srgb ? image.colors : 0;
-    std::vector<std::vector<std::pair<int, float>>> columns(level.width);
-    for (int x = 0; x < level.width; ++x) columns[x] = footprint(x, level.width, image.width);
+    constexpr float least_weight = 1e-5F;  // which keeps the hidden colour where nothing shows
+    std::vector<std::vector<std::pair<int, float>>> columns;
+    for (int x = 0; image.width % 2 != 0 && x < level.width; ++x)
+        columns.push_back(footprint(x, level.width, image.width));
     parallel_for(level.height, [&](int y) {
-        Planes sums(image.channels, Plane(level.width, 1));
-        Plane totals(level.width, 1);
-        for (const auto& [source_y, row_share] : footprint(y, level.height, image.height)) {
+        Planes sums(image.channels, Plane(image.width, 1));
+        // In an 8-bit picture, the curve is a lookup.
+        const auto to_light = [&](float value) {
+            return image.depth == Depth::u8 ? curve.of_byte[static_cast<int>(value * 255.5F)]
+                                            : Curve::at(curve.to_light, value);
+        };
+        for (const auto& [source_y, share] : footprint(y, level.height, image.height)) {
             Planes row = load(image, {0, source_y, image.width, 1});
-            for (int c = 0; c < curved; ++c) std::ranges::transform(row[c].values(), row[c].row(0), srgb_to_linear);
-            for (int x = 0; x < level.width; ++x) {
-                for (const auto& [source_x, column_share] : columns[x]) {
-                    // The small addend keeps the hidden colour where nothing shows.
-                    const float share = row_share * column_share,
-                                weight = weighted ? share * (row[image.alpha()][source_x] + 1e-5F) : share;
-                    totals[x] += weight;
-                    for (int c = 0; c < image.channels; ++c)
-                        sums[c][x] += (c < image.colors ? weight : share) * row[c][source_x];
-                }
+            for (int c = 0; c < image.channels; ++c) {
+                const std::span values = row[c].values();
+                for (size_t x = 0; c < curved && x < values.size(); ++x) values[x] = to_light(values[x]);
+                for (size_t x = 0; c < weighted && x < values.size(); ++x)
+                    values[x] *= row[image.alpha()][x] + least_weight;
+                for (size_t x = 0; x < values.size(); ++x) sums[c][x] += share * values[x];
             }
         }
+        for (Plane& plane : sums) plane = narrowed(plane, level.width, columns);
         for (int c = 0; c < image.colors; ++c) {
-            for (int x = 0; x < level.width; ++x)
-                sums[c][x] = c < curved ? linear_to_srgb(sums[c][x] / totals[x]) : sums[c][x] / totals[x];
+            const std::span values = sums[c].values();
+            for (size_t x = 0; c < weighted && x < values.size(); ++x)
+                values[x] /= sums[image.alpha()][x] + least_weight;
+            for (size_t x = 0; c < curved && x < values.size(); ++x)
+                values[x] = Curve::at(curve.from_root, std::sqrt(std::min(values[x], 1.0F)));
         }
         if (treatment.normal_length) set_length(*treatment.normal_length, sums);
         store(sums, level, 0, y);
@@ -54,10 +95,11 @@ Image next_level(const Image& image, const Treatment& treatment, bool srgb) {
 // above[v] is the share of texels whose alpha, in 8 bits, is v or more.
 std::array<double, 257> shares_above(const Image& image) {
     std::array<double, 257> above{};
+    const double share = 1.0 / image.width / image.height;
     for (int y = 0; y < image.height; ++y) {
         const Planes row = load(image, {0, y, image.width, 1});
         for (const float alpha : row[image.alpha()].values())
-            above[std::lround(Range{0, 1}.clamp(alpha) * 255)] += 1.0 / image.width / image.height;
+            above[static_cast<int>(Range{0, 1}.clamp(alpha) * 510 + 1) / 2] += share;
     }
     std::partial_sum(above.rbegin(), above.rend(), above.rbegin());
     return above;

@@ -13,14 +13,14 @@ NamedModel::NamedModel(std::string name_or_path, bool on_gpu) : name_(std::move(
         return;
     }
     models_ = load_models(name_);
-    runners_.resize(models_.size());
+    runners_.resize(2 * models_.size());
     for (const Model& model : models_) hash_ += hash_of(serialise(to_tensors(model)));
 }
 
-const Runner& NamedModel::runner(const Model& model) const {
+const Runner& NamedModel::runner(const Model& model, Products products) const {
     const std::lock_guard lock(mutex_);
-    Runner& runner = runners_.at(&model - models_.data());
-    if (!runner) runner = cpu_runner(model);
+    Runner& runner = runners_.at(2 * (&model - models_.data()) + (products == Products::fast && !is_deep()));
+    if (!runner) runner = cpu_runner(model, active_kernels(), products);
     return runner;
 }
 

@@ -22,7 +22,7 @@ public:
     const std::string& hash() const { return hash_; }
 
     // One of models(), on the CPU. Its weights are arranged once, when it is first asked for.
-    const Runner& runner(const Model& model) const;
+    const Runner& runner(const Model& model, Products products) const;
 
 private:
     std::string name_, hash_;

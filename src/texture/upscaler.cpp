@@ -5,6 +5,10 @@
 namespace texup {
 namespace {
 
+// How far a compressed source's local means may move. Ours stays within 2 steps. Other models smooth more, and so would
+// get more of a codec's blocks back.
+constexpr float own_slack = 1.8F / 255, onnx_slack = 2.5F / 255;
+
 Resize by_classic_filter(const Treatment& treatment, const Layout& source, Size to) {
     if (treatment.filter == Filter::nearest) return by_repetition(source.size(), to);
     const int scale = to.width / source.width;
@@ -33,7 +37,7 @@ Resize one_pass(const Treatment& treatment, const Model& model, const Layout& so
         // Light is anchored by its own stage, outside the curve.
         if (treatment.anchor > 0 && !(treatment.hdr && first_channel == 0)) {
             stages.push_back(
-                anchor(!compression.any(), treatment.anchor,
+                anchor(compression.any() ? own_slack : 0, treatment.anchor,
                        {treatment.ranges.begin() + std::min<ptrdiff_t>(first_channel, std::ssize(treatment.ranges)),
                         treatment.ranges.end()}));
         }
@@ -79,7 +83,7 @@ Resize by_onnx_model(const Treatment& treatment, const Layout& source, Size to, 
         std::vector<Stage> stages;
         if (treatment.hdr) stages.push_back(keep_light(source.colors, depth, true));
         if (treatment.onnx_anchor > 0 && !treatment.hdr)
-            stages.push_back(anchor(is_clean, treatment.onnx_anchor, treatment.ranges));
+            stages.push_back(anchor(is_clean ? 0 : onnx_slack, treatment.onnx_anchor, treatment.ranges));
         const Enlarger enlarger = onnx_enlarger(model, goes_on(treatment.edges.x), goes_on(treatment.edges.y));
         return with_stages(stages, by_enlarger(enlarger, from, source.colors));
     };

@@ -1,11 +1,11 @@
 #include "train/reduction.hpp"
 
-#include <squish.h>
 #include <turbojpeg.h>
 
 #include <memory>
 
 #include "base/error.hpp"
+#include "blocks/blocks.hpp"
 #include "image/resample.hpp"
 
 namespace texup {
@@ -25,14 +25,11 @@ Reduced through_jpeg(Image image, int quality, int subsampling) {
     return {std::move(image), {.jpeg = jpeg_step(quality), .halved_chroma = subsampling != TJSAMP_444}};
 }
 
-Reduced through_bc1(const Image& image, int fit) {
-    const int flags = squish::kDxt1 | fit;
-    Image rgba = with_channels(image, std::array{0, 1, 2, 0});
-    for (size_t i = 3; i < rgba.bytes.size(); i += 4) rgba.bytes[i] = 255;
-    std::vector<uint8_t> blocks(squish::GetStorageRequirements(image.width, image.height, flags));
-    squish::CompressImage(rgba.row(0), image.width, image.height, blocks.data(), flags);
-    squish::DecompressImage(rgba.row(0), image.width, image.height, blocks.data(), flags);
-    return {rgb_of(rgba), {.blocks = true}};
+Reduced through_bc1(Image image) {
+    std::vector<uint8_t> blocks(tiles_of(image.whole(), 4).size() * block_bytes(BlockCodec::bc1));
+    encode_blocks(BlockCodec::bc1, false, image, blocks.data());
+    decode_blocks(BlockCodec::bc1, false, blocks.data(), image);
+    return {std::move(image), {.blocks = true}};
 }
 
 template <class T>
@@ -67,9 +64,8 @@ Reduced reduced(const Image& full, int scale, Reduction reduction, Edges edges, 
             const bool fine = random.below(100) < (quality > 85 ? 60 : 15);
             return through_jpeg(small, quality, fine ? TJSAMP_444 : random.below(12) == 0 ? TJSAMP_422 : TJSAMP_420);
         }
-        case Reduction::bc1: return through_bc1(small, squish::kColourRangeFit);
-        case Reduction::blocks:
-            return through_bc1(small, random.below(3) == 0 ? squish::kColourRangeFit : squish::kColourClusterFit);
+        case Reduction::bc1:
+        case Reduction::blocks: return through_bc1(std::move(small));
         default: return {std::move(small), {}};
     }
 }

@@ -59,4 +59,12 @@ void write_geo_tags(const Output& output, const Path& file);
 std::optional<Palette> read_tiff_palette(ByteView file, int page, const Image& colors);
 void write_indexed_tiff(const Output& output, Sink& file);
 
+// The rows in each block of an EXR that write_exr_blocks() can write, or else 0.
+int exr_block_rows(const OIIO::ImageSpec& spec);
+
+// `empty_file` is what OpenEXR writes of a file with no rows: its header, and an empty table of blocks. The spec's
+// channel i is the source's order[i].
+void write_exr_blocks(const RowSource& source, const OIIO::ImageSpec& spec, std::span<const int> order,
+                      ByteView empty_file, Sink& file);
+
 }  // namespace texup

@@ -23,14 +23,16 @@ public:
     size_t size() const override { return size_; }
 
     size_t pwrite(const void* data, size_t size, int64_t offset) override {
-        if (!failure_ &&
-            !stream_.seekp(start_ + offset).write(static_cast<const char*>(data), static_cast<std::streamsize>(size)))
+        // A seek empties the stream's buffer, and some writers give a few bytes at a time.
+        if (std::exchange(next_, offset + size) != static_cast<size_t>(offset)) stream_.seekp(start_ + offset);
+        if (!failure_ && !stream_.write(static_cast<const char*>(data), static_cast<std::streamsize>(size)))
             failure_ = errno;
         size_ = std::max(size_, offset + size);
         return size;
     }
 
     size_t pread(void* data, size_t size, int64_t offset) override {
+        next_ = SIZE_MAX;
         size = std::min(size, size_ - std::min<size_t>(offset, size_));
         if (!failure_ &&
             !stream_.seekg(start_ + offset).read(static_cast<char*>(data), static_cast<std::streamsize>(size)))
@@ -53,7 +55,7 @@ private:
 
     std::iostream& stream_;
     int64_t start_;  // what was written before stays
-    size_t size_ = 0;
+    size_t size_ = 0, next_ = SIZE_MAX;
     std::optional<int> failure_;
 };
 
@@ -199,6 +201,29 @@ Image with_exact_values(const Image& band, int first_row, const ImageSpec& spec,
     return stored;
 }
 
+std::vector<int> stored_order(const OiioNative* native, int channels) {
+    std::vector<int> order(channels);
+    for (int c = 0; c < channels; ++c) order[native ? native->order[c] : c] = c;
+    return order;
+}
+
+// False if it is not the usual sort of EXR, which has one part, of one type, in zipped rows.
+bool write_usual_exr(const Output& output, Sink& file) {
+    if (!is_exr(output.format) || output.parts.size() > 1) return false;
+    const RowSource& texels = output.parts[0].texels;
+    const ImageSpec spec = spec_for(output, 0);
+    if (exr_block_rows(spec) == 0 || spec.format != type_of(texels.layout.depth)) return false;
+    MemorySink header;
+    Proxy proxy(header);
+    const std::unique_ptr<OIIO::ImageOutput> out = OIIO::ImageOutput::create(output.format->plugin);
+    if (!out || !out->set_ioproxy(&proxy) || !out->open("output", spec)) return false;
+    const ImageSpec written = out->spec();
+    if (!out->close() || exr_block_rows(written) == 0) return false;
+    write_exr_blocks(texels, written, stored_order(own_native(output, 0), texels.layout.channels), header.bytes(),
+                     file);
+    return true;
+}
+
 class Writer {
 public:
     // It writes to the file `name` if that is not empty.
@@ -273,8 +298,7 @@ private:
         const bool exact =
             native && !native->exact.empty() && !output_.options.depth && source.layout.depth == Depth::f32;
         const ImageSpec spec = out_->spec();
-        std::vector<int> order(source.layout.channels);
-        for (int c = 0; c < std::ssize(order); ++c) order[native ? native->order[c] : c] = c;
+        const std::vector<int> order = stored_order(native, source.layout.channels);
         const OIIO::TypeDesc type = exact ? OIIO::TypeUnknown : type_of(source.layout.depth);
         // Tiles go out in whole rows of them, so what is left of a band waits for the next.
         Bytes waiting;
@@ -333,6 +357,7 @@ private:
 
 void write_with_oiio(const Output& output, Sink& file) {
     if (output.palette()) return write_indexed_tiff(output, file);
+    if (write_usual_exr(output, file)) return;
     const OiioNative* native = own_native(output, 0);
     // OpenImageIO's own first line then reads as a comment.
     if (native && !native->header_lines.empty()) file.write(bytes_of("#?RADIANCE\n" + native->header_lines));

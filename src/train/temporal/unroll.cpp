@@ -123,7 +123,7 @@ double Unroller::run(const BlendModel& model, Accumulator& accumulator, std::spa
             clear(*grid, frames[i].color.width, frames[i].color.height);
         for (size_t cell = 0; cell < after_.color.cells.size(); ++cell)
             after_.color.cells[cell] += slopes_[i].cells[cell];
-        with_wide_code([&] {
+        with_wide_code<Rounding::fused>([&] {
             for (const Run& run : tapes_[i].runs) back_through_run(model, tapes_[i], run);
         });
         if (i > 0 && !tapes_[i].evidence.cut) back_through_samples(tapes_[i]);

@@ -1,4 +1,6 @@
-#include "io/dds/bptc.hpp"
+#include <array>
+
+#include "blocks/bptc.hpp"
 
 namespace texup {
 namespace {

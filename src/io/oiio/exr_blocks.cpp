@@ -1,0 +1,76 @@
+// OpenEXR compresses with zlib, which takes longer than the network. Here each band is compressed where it is made.
+#include <numeric>
+
+#include "io/bytes.hpp"
+#include "io/deflate.hpp"
+#include "io/oiio/module.hpp"
+#include "network/wide.hpp"
+
+namespace texup {
+namespace {
+
+// A block holds each row's channels one after another. Its even bytes go before its odd ones, and each is stored less
+// the one before.
+Bytes zip_block(const Image& band, int top, int count, std::span<const int> order) {
+    const size_t size = bytes_per_value(band.depth), step = band.texel_bytes(), whole = band.row_bytes() * count;
+    Bytes plain(whole), split(whole + 1, 128), steps(whole);
+    with_wide_code([&] {
+        uint8_t* next = plain.data();
+        for (int y = top; y < top + count; ++y) {
+            for (const int channel : order) {
+                const uint8_t* value = band.row(y) + channel * size;
+                for (int x = 0; x < band.width; ++x, next += size, value += step)
+                    size == 2 ? std::memcpy(next, value, 2) : std::memcpy(next, value, 4);
+            }
+        }
+        const uint8_t* __restrict from = plain.data();
+        uint8_t* __restrict halves = &split[1], * __restrict to = steps.data();
+        for (size_t i = 0; i < whole / 2; ++i) halves[i] = from[2 * i];
+        for (size_t i = 0; i < whole / 2; ++i) halves[whole / 2 + i] = from[2 * i + 1];
+        for (ptrdiff_t i = 0; i < static_cast<ptrdiff_t>(whole); ++i) to[i] = halves[i] - halves[i - 1] + 128;
+    });
+    Bytes packed = deflated(steps, Deflate::zlib);
+    return packed.size() < whole ? packed : plain;
+}
+
+template <class Number>
+ByteView bytes_in(const std::vector<Number>& numbers) {
+    return {reinterpret_cast<const uint8_t*>(numbers.data()), numbers.size() * sizeof(Number)};
+}
+
+}  // namespace
+
+int exr_block_rows(const OIIO::ImageSpec& spec) {
+    const std::string method = spec.get_string_attribute("compression");
+    const bool is_plain = spec.tile_width == 0 && spec.channelformats.empty() && spec.format.is_floating_point();
+    return !is_plain ? 0 : method.starts_with("zips") ? 1 : method.starts_with("zip") ? 16 : 0;
+}
+
+void write_exr_blocks(const RowSource& source, const OIIO::ImageSpec& spec, std::span<const int> order,
+                      ByteView empty_file, Sink& file) {
+    const int rows = exr_block_rows(spec);
+    std::vector<uint64_t> starts((spec.height + rows - 1) / rows);
+    std::vector<int> by_name(order.size());
+    std::iota(by_name.begin(), by_name.end(), 0);
+    std::ranges::sort(by_name, {}, [&](int channel) { return spec.channelnames[channel]; });
+    for (int& channel : by_name) channel = order[channel];
+    file.write(empty_file);
+    uint64_t end = empty_file.size();
+    for_each_band(source, RowOrder::top_down, [&](const Image& band, int first) {
+        std::vector<Bytes> blocks;
+        for (int y = 0; y < band.height; y += rows)
+            blocks.push_back(zip_block(band, y, std::min(rows, band.height - y), by_name));
+        return [&, first, all = std::move(blocks)] {
+            for (int y = first; const Bytes& block : all) {
+                starts[y / rows] = std::exchange(end, end + 8 + block.size());
+                file.write(bytes_in(std::vector{spec.y + y, static_cast<int>(block.size())}));
+                file.write(block);
+                y += rows;
+            }
+        };
+    });
+    file.stream().seekp(static_cast<std::streamoff>(empty_file.size() - bytes_in(starts).size()));
+    file.write(bytes_in(starts));
+}
+
+}  // namespace texup

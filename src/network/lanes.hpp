@@ -1,0 +1,34 @@
+#pragma once
+
+// Vectors as wide as the instruction set that the including file is compiled for, under its name. See kernels.cpp.
+namespace texup::TEXUP_ISA {
+
+#if defined(__AVX512F__)
+constexpr int lane_count = 16;
+#elif defined(__AVX2__)
+constexpr int lane_count = 8;
+#else
+constexpr int lane_count = 4;
+#endif
+
+using Floats = float __attribute__((vector_size(4 * lane_count)));
+using Ints = int __attribute__((vector_size(4 * lane_count)));
+
+inline Floats every(float value) { return value - Floats{}; }
+inline Floats lesser(Floats a, Floats b) { return a < b ? a : b; }
+inline Floats greater(Floats a, Floats b) { return a > b ? a : b; }
+inline Floats clamped(Floats value, float low, float high) { return lesser(greater(value, every(low)), every(high)); }
+
+// Adding and taking away 1.5 × 2²³ rounds to the nearest.
+inline Floats rounded(Floats value) { return (value + 12582912.0F) - 12582912.0F; }
+
+inline Ints to_ints(Floats value) { return __builtin_convertvector(value, Ints); }
+inline Floats to_floats(Ints value) { return __builtin_convertvector(value, Floats); }
+
+inline bool any(Ints mask) {
+    int all = 0;
+    for (int lane = 0; lane < lane_count; ++lane) all |= mask[lane];
+    return all != 0;
+}
+
+}  // namespace texup::TEXUP_ISA
