@@ -5,7 +5,8 @@ option(TEXUP_TOOL "Build the command, which needs the image libraries, and not t
 set(TEXUP_GPU "" CACHE STRING "Build the GPU module with hip or cuda")
 set(TEXUP_ONNX "" CACHE PATH "Build the ONNX module, with the ONNX Runtime whose headers lie below this folder")
 set(TEXUP_WITHOUT "" CACHE STRING "Codecs to leave out, such as webp;dds. oiio is all that need OpenImageIO.")
-option(TEXUP_TESTS "Build the unit tests" ON)
+option(TEXUP_TESTS "Build the unit tests" OFF)
+option(TEXUP_PYTHON "Build the Python module, as pip does" OFF)
 option(TEXUP_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -20,12 +21,15 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 set(module_folder ${CMAKE_INSTALL_LIBDIR}/texup)
 
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+if(MINGW)
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(utf8cpp REQUIRED)
+find_path(utf8_headers utf8.h PATH_SUFFIXES utf8cpp REQUIRED)  # its CMake target has changed its name
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 add_library(texup_options INTERFACE)
@@ -38,6 +42,13 @@ if(NOT MSVC)
     # Without errno and traps, loops with square roots and comparisons vectorise. No result changes.
     target_compile_options(texup_options INTERFACE -Wall -Wextra -Wshadow -fno-math-errno -fno-trapping-math
                                                    $<$<BOOL:${TEXUP_WERROR}>:-Werror>)
+endif()
+
+if(MINGW)
+    # GCC keeps AVX registers on a stack that Windows does not align for them (its bug 54412).
+    target_compile_options(texup_options INTERFACE -Wa,-muse-unaligned-vector-move,-mbig-obj)
+    target_link_options(texup_options INTERFACE -static)
+    set(CMAKE_SHARED_MODULE_PREFIX "")
 endif()
 
 function(texup_sources variable)
@@ -72,10 +83,11 @@ endfunction()
 
 # Pixels in memory: it knows no image format.
 texup_sources(sources src/base src/blocks src/image src/network src/gpu src/onnx src/pipeline src/stages src/texture src/metrics src/sampler src/temporal)
-add_library(texup_core STATIC ${sources})
+add_library(texup_core STATIC ${sources} src/library/memory.cpp)
 texup_by_folder(texup_core)
 target_link_libraries(texup_core PUBLIC texup_options
-                      PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json utf8cpp PkgConfig::xxhash ${CMAKE_DL_LIBS})
+                      PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json PkgConfig::xxhash ${CMAKE_DL_LIBS})
+target_include_directories(texup_core SYSTEM PRIVATE ${utf8_headers})
 file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${module_folder})
 set_property(SOURCE src/base/system.cpp APPEND PROPERTY COMPILE_DEFINITIONS TEXUP_MODULE_FOLDER="${to_modules}")
 include(cmake/kernels.cmake)
@@ -84,11 +96,18 @@ foreach(model best2 best4 sharp faithful paper temporal)
     texup_embed(texup_core weights/${model}.safetensors)
 endforeach()
 
-include(cmake/library.cmake)
+# The Windows package and the wheel hold what they need of it.
+if(NOT WIN32 AND NOT TEXUP_PYTHON)
+    include(cmake/library.cmake)
+endif()
 include(cmake/gpu.cmake)
 include(cmake/onnx.cmake)
 if(TEXUP_TOOL)
     include(cmake/tool.cmake)
+endif()
+if(TEXUP_PYTHON)
+    include(cmake/python.cmake)
+elseif(TEXUP_TOOL AND NOT WIN32)
     include(cmake/package.cmake)
 endif()
 if(TEXUP_TOOL AND TEXUP_TESTS)

@@ -48,9 +48,6 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target, 
                       [&target](const std::string& text) { target = from_name<E>(text); });
 }
 
-// A finite number from `low` to `high`, in decimal.
-double parse_number(const std::string& text, double low, double high, bool whole);
-
 template <class T>
 CLI::Option* add_number(CLI::App& app, const std::string& name, T& target, double low, double high,
                         const std::string& help) {

@@ -16,6 +16,7 @@ Command add_compare(CLI::App& app) {
     options->scoring.add_to(command);
     command.footer(R"(Examples:
   texup compare original.png upscaled.png --diff errors.png
+  texup compare golden built --html report.html
   texup compare golden built --min-psnr 40 --max-flip 0.05 --junit report.xml)");
     return {&command, [options] {
                 return options->scoring.run({options->reference, options->test}, [&](const Judging& judging) {

@@ -1,7 +1,7 @@
 // Completions are made from the options themselves, so that they cannot fall behind.
 #include <fmt/format.h>
 
-#include "commands.hpp"
+#include "help.hpp"
 #include "network/model_file.hpp"
 
 namespace texup::cli {
@@ -13,10 +13,6 @@ struct Flag {
     std::string choices;  // between spaces; empty for a file or a number
     bool takes_file;
 };
-
-std::vector<const CLI::App*> commands_of(const CLI::App& app) {
-    return app.get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); });
-}
 
 std::vector<Flag> flags_of(const CLI::App& command) {
     std::vector<Flag> flags{{"config", true, "", true}};
@@ -102,7 +98,10 @@ Command add_completion(CLI::App& app) {
                              ->description("The shell")
                              ->required()
                              ->check(CLI::IsMember({"bash", "zsh", "fish"}));
-    command->footer("Example:\n  source <(texup completion bash)");
+    command->footer(R"(Examples:
+  source <(texup completion bash)
+  texup completion zsh > ~/.zfunc/_texup
+  texup completion fish | source)");
     return {command, [&app, shell] {
                 const std::string name = shell->results()[0];
                 std::cout << (name == "bash" ? for_bash(app) : name == "zsh" ? for_zsh(app) : for_fish(app));

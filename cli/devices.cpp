@@ -8,7 +8,10 @@ namespace texup::cli {
 
 Command add_devices(CLI::App& app) {
     CLI::App* command = app.add_subcommand("devices", "List where the network can run");
-    command->footer("Example:\n  texup devices");
+    command->footer(R"(Examples:
+  texup devices                  lists them
+  texup rock.png --device gpu    uses the first GPU
+  texup rock.png --threads 2     uses two cores)");
     return {command, [] {
                 print_line(fmt::format("cpu: {}, {} threads", active_kernels().name, thread_count()));
                 try {

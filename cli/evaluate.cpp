@@ -47,7 +47,7 @@ Command add_evaluate(CLI::App& app) {
     add_parsed(command, "--reduce", "box|bicubic|lanczos", "How to reduce (default: box)",
                [&o](const std::string& text) {
                    if (text != "box" && text != "bicubic" && text != "lanczos")
-                       fail("'{}' is not one of box|bicubic|lanczos", text);
+                       fail_as_none_of(text, "box|bicubic|lanczos");
                    o.reduce = text == "box" ? Filter::nearest : from_name<Filter>(text);
                });
     add_number(command, "--scale", o.scale, 1, Sizing::max_scale, "By how much to reduce and enlarge (default: 2)");

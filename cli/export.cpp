@@ -19,7 +19,10 @@ Command add_export(CLI::App& app) {
     command.add_flag("--hlsl", options->hlsl, "For HLSL");
     add_path(command, "-o,--output", options->output, "FILE", "The file to write")->required();
     add_overwrite(command, options->existing, "Replace an existing file");
-    command.footer("Example:\n  texup export --model sharp --glsl -o texup.glsl");
+    command.footer(R"(Examples:
+  texup export --glsl -o texup.glsl
+  texup export --hlsl --model faithful -o texup.hlsl
+  texup export --glsl --model mine.safetensors -o mine.glsl)");
     return {&command, [options] {
                 if (options->glsl == options->hlsl) fail<UsageError>("name one language: --glsl or --hlsl");
                 const std::string source = shader_source(load_model(options->model),

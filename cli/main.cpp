@@ -4,6 +4,7 @@
 #include "commands.hpp"
 #include "config.hpp"
 #include "console.hpp"
+#include "help.hpp"
 #include "network/dispatch.hpp"
 
 namespace texup::cli {
@@ -19,8 +20,8 @@ void on_signal(int number) {
     stop_requested = true;
 }
 
-// In the reverse order that CLI11 wants. It takes "[ui]" for a list, and loses a subcommand's paths after "--".
-std::vector<std::string> words_of(std::span<char*> arguments) {
+// CLI11 takes "[ui]" for a list, and loses a subcommand's paths after "--".
+std::vector<std::string> words_of(const CLI::App& app, std::span<char*> arguments) {
     std::vector<std::string> words;
     bool paths_only = false;
     for (const std::string word : arguments) {
@@ -31,6 +32,7 @@ std::vector<std::string> words_of(std::span<char*> arguments) {
             word.starts_with('[') && word.ends_with(']') && (!is_value || exists(Path(word), absent));
         words.push_back((paths_only && word.starts_with('-')) || looks_like_a_list ? "./" + word : word);
     }
+    name_the_command(app, words);
     return {words.rbegin(), words.rend()};
 }
 
@@ -48,30 +50,27 @@ ExitCode run(int count, char** arguments) {
                               add_export(app),           add_models(app),   add_devices(app),
                               add_completion(app),       add_manual(app)};
     app.footer(R"(Examples:
-  texup upscale rock.png               writes rock_2x.png
-  texup upscale assets -o assets_2x    mirrors a folder
-  texup evaluate textures              shows which method suits them
-  texup upscale --help                 lists a command's options)");
+  texup rock.png               writes rock_2x.png; upscale is the default command
+  texup assets --scale 4       mirrors a folder as assets_4x
+  texup help upscale           lists a command's options)");
     try {
-        app.parse(words_of({arguments + 1, arguments + count}));
+        app.parse(words_of(app, {arguments + 1, arguments + count}));
+    } catch (const CLI::CallForHelp&) {
+        std::cout << help_of(app.get_subcommands().empty() ? app : *app.get_subcommands()[0]);
+        return success;
     } catch (const CLI::Success& request) {
         app.exit(request);
         return success;
     } catch (const CLI::ParseError& error) {
-        fail<UsageError>("{}; --help shows the usage", error.what());
+        fail<UsageError>("{}", explanation(app, error));
     }
     for (const Command& command : commands) {
         if (command.app->parsed()) return command.run();
     }
-    fail<UsageError>("name a command, such as upscale; --help lists them");
+    fail<UsageError>("name a texture or a folder, as in 'texup rock.png'; --help lists the commands");
 }
 
-}  // namespace
-}  // namespace texup::cli
-
-int main(int count, char** arguments) {
-    using namespace texup;
-    using namespace texup::cli;
+ExitCode run_and_report(int count, char** arguments) {
     for (const int number : {SIGINT, SIGTERM}) std::signal(number, on_signal);
     try {
         prepare_process();
@@ -89,6 +88,15 @@ int main(int count, char** arguments) {
         print_error("interrupted");
     }
     // So that a shell's loop stops too.
-    if (caught_signal != 0) std::raise(caught_signal);
+    if (caught_signal != 0) end_by_signal(caught_signal);
     return failure;
+}
+
+}  // namespace
+}  // namespace texup::cli
+
+int main(int count, char** arguments) {
+    const int code = texup::cli::run_and_report(count, arguments);
+    texup::wait_before_console_closes();
+    return code;
 }

@@ -1,5 +1,5 @@
 // The build makes the man page from the options themselves, so that it cannot fall behind.
-#include "commands.hpp"
+#include "help.hpp"
 
 namespace texup::cli {
 namespace {
@@ -22,8 +22,7 @@ std::string man_page(const CLI::App& app) {
         ".TH TEXUP 1 \"\" \"texup {}\"\n.SH NAME\ntexup \\- {}\n.SH SYNOPSIS\n.B texup\n.I "
         "COMMAND\n[\\fIOPTIONS\\fR]\n.SH OPTIONS\n{}",
         TEXUP_VERSION, app.get_description(), options_of(app));
-    for (const CLI::App* command :
-         app.get_subcommands([](const CLI::App* other) { return !other->get_group().empty(); })) {
+    for (const CLI::App* command : commands_of(app)) {
         text += fmt::format(".SH \"texup {}\"\n{}.\n{}", command->get_name(), roff(command->get_description()),
                             options_of(*command));
     }

@@ -6,7 +6,10 @@ namespace texup::cli {
 
 Command add_models(CLI::App& app) {
     CLI::App* command = app.add_subcommand("models", "List the shipped models");
-    command->footer("Example:\n  texup models");
+    command->footer(R"(Examples:
+  texup models                  lists them
+  texup rock.png --model best   uses one
+  texup evaluate textures       scores each on your textures)");
     return {
         command, [] {
             constexpr const char* row = "{:<9} {:>5} {:>4} {:>5} {:>6} {:>13}  {}";

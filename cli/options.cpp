@@ -1,5 +1,3 @@
-#include <charconv>
-
 #include "base/parallel.hpp"
 #include "commands.hpp"
 
@@ -38,18 +36,10 @@ CLI::Option* add_repeated(CLI::App& app, const std::string& name, const std::str
     return app.add_option(name, parse_all, help)->type_name(type)->take_all()->delimiter(split ? ',' : '\0');
 }
 
-double parse_number(const std::string& text, double low, double high, bool whole) {
-    double value = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (problem != std::errc{} || end != text.data() + text.size() || !(value >= low && value <= high) ||
-        (whole && value != std::floor(value))) {
-        fail("'{}' is not a {}number from {} to {}", text, whole ? "whole " : "", low, high);
-    }
-    return value;
-}
-
 void add_paths(CLI::App& app, const std::string& name, std::vector<Path>& paths, const std::string& help) {
-    add_repeated(app, name, "PATH", help, false, [&paths](const std::string& text) { paths.emplace_back(text); })
+    add_repeated(
+        app, name, "PATH", help, false,
+        [&paths](const std::string& text) { std::ranges::copy(paths_typed_as(text), std::back_inserter(paths)); })
         ->expected(0, -1)
         ->allow_extra_args();
 }

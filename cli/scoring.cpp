@@ -1,8 +1,6 @@
 #include "scoring.hpp"
 
-#include "batch/walk.hpp"
 #include "console.hpp"
-#include "io/write.hpp"
 #include "report/formats.hpp"
 
 namespace texup::cli {
@@ -34,24 +32,6 @@ void ScoringOptions::add_to(CLI::App& app) {
     add_threads(app);
 }
 
-// Reports replace those of the last run, so they must not land on what is being scored.
-void ScoringOptions::check_outputs(const std::vector<Path>& inputs) const {
-    if (format_named_by(judging_.diff)) writable_format(judging_.diff);
-    for (const Path& output : {junit_, html_, judging_.diff}) {
-        if (output.empty()) continue;
-        const bool is_picture = output == judging_.diff;
-        if (!is_picture && format_named_by(output))
-            fail<UsageError>("{}: a report needs a name that is not a texture's", output.string());
-        const Path place = weakly_canonical(absolute(output));
-        if (!baseline_.empty() && place == weakly_canonical(absolute(baseline_)))
-            fail<UsageError>("{}: this is the baseline", output.string());
-        for (const Path& input : inputs) {
-            if (is_picture && exists(input) && is_within(place, canonical(input)))
-                fail<UsageError>("{}: this is among the inputs", output.string());
-        }
-    }
-}
-
 void ScoringOptions::write(const Report& report) const {
     std::cout << (json_ ? to_json(report) : to_table(report)) << std::flush;
     std::set<std::pair<std::string, std::string>> said;
@@ -69,7 +49,7 @@ void ScoringOptions::write(const Report& report) const {
 }
 
 ExitCode ScoringOptions::run(const std::vector<Path>& inputs, const std::function<Report(const Judging&)>& score) {
-    check_outputs(inputs);
+    check_outputs(inputs, baseline_, {junit_, html_}, judging_.diff);
     Scoring& scoring = judging_.scoring;
     if (!metrics_.empty()) scoring.metrics = metrics_;
     for (const auto& [metric, limit] : judging_.gates) scoring.metrics.insert(metric);

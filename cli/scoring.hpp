@@ -14,7 +14,6 @@ public:
     ExitCode run(const std::vector<Path>& inputs, const std::function<Report(const Judging&)>& score);
 
 private:
-    void check_outputs(const std::vector<Path>& inputs) const;
     void write(const Report& report) const;
 
     Judging judging_;

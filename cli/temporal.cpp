@@ -1,3 +1,4 @@
+#include "batch/output_name.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "sequence/upscale.hpp"
@@ -17,12 +18,8 @@ ExitCode run(TemporalOptions& options) {
         fail<UsageError>("--model is for --method learned");
     const temporal::Sequence sequence = temporal::open_sequence(options.input, request.options);
     for (const Path& path : sequence.passed_over) print_message(path.string() + ": passed over: it has no number");
-    if (request.output.empty()) {
-        Path folder = options.input.lexically_normal();
-        if (!folder.has_filename()) folder = folder.parent_path();
-        if (folder.filename() == "." || folder.filename() == "..") folder = canonical(folder);
-        request.output = folder += fmt::format("_{}x", request.options.scale);
-    }
+    if (request.output.empty())
+        request.output = marked_folder(options.input, fmt::format("_{}x", request.options.scale));
     {
         ProgressLine progress(!options.verbose);
         progress.expect(sequence.frames.size());
@@ -65,6 +62,7 @@ Command add_temporal(CLI::App& app) {
     add_threads(command);
     command.footer(R"(Examples:
   texup temporal frames -o frames_2x
+  texup temporal frames --method taau --sharpen 0.3
   texup temporal render -o film --jitter halton --scale 1.5 --format png)");
     return {&command, [options] { return run(*options); }};
 }

@@ -146,11 +146,9 @@ Command add_train(CLI::App& app) {
     add_overwrite(command, request.existing, "Replace an existing model file");
     add_threads(command);
     command.footer(R"(Examples:
-  texup train textures -o my.safetensors
-  texup train textures -o my.safetensors --recipe paper --width 128
-  texup train my_asset --from sharp -o mine.safetensors
-  texup train textures orbit1 orbit2 --recipe temporal -o blend.safetensors
-After an interruption, the same command resumes.)");
+  texup train textures -o my.safetensors                    run it again to resume
+  texup train my_asset --from sharp -o mine.safetensors     fits a model to one asset
+  texup train textures --recipe temporal -o blend.safetensors)");
     return {&command, [options, &command] { return run(*options, command); }};
 }
 

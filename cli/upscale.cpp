@@ -1,36 +1,26 @@
-#include "base/text.hpp"
 #include "batch/run.hpp"
 #include "console.hpp"
-#include "gpu/gpu.hpp"
-#include "io/dds/format.hpp"
-#include "io/write.hpp"
+#include "io/codec.hpp"
 #include "report/formats.hpp"
+#include "report/pictures.hpp"
 #include "settings.hpp"
+#include "texture/options.hpp"
 
 namespace texup::cli {
 namespace {
 
 struct UpscaleOptions {
     Request request;
-    std::vector<Change> changes;
-    Path list;
+    std::vector<Change<Request>> changes;
+    Path list, html;
     bool json = false, quiet = false, verbose = false;
 };
 
 std::vector<Path> read_list(const Path& list) {
-    const std::string bytes = list == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {})
-                                          : about(list.string(), [&] { return std::string(text_of(read_file(list))); });
-    // A list from find -print0 may have line breaks in its names.
-    const bool by_nul = bytes.ends_with('\0') && !bytes.starts_with('\xff') && !bytes.starts_with('\xfe');
-    std::istringstream lines(by_nul ? bytes : about(list.string(), [&] { return decoded_text(bytes); }));
-    std::vector<Path> paths;
-    for (std::string line; std::getline(lines, line, by_nul ? '\0' : '\n');) {
-        if (!by_nul) CLI::detail::rtrim(line);
-        if (line.size() > 2 && line.starts_with('"') && line.ends_with('"'))
-            line = line.substr(1, line.size() - 2);  // Explorer's "Copy as path"
-        if (!line.empty()) paths.emplace_back(line);
-    }
-    return paths;
+    return about(list.string(), [&] {
+        return paths_in_list(list == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {})
+                                         : std::string(text_of(read_file(list))));
+    });
 }
 
 std::string line_for(const Outcome& outcome, bool dry_run) {
@@ -66,20 +56,30 @@ bool attach_streams(const Plan& plan, Request& request) {
     return pipes_out;
 }
 
-// An ONNX model's runtime finds the GPU by itself, and does nearly all the work.
-void open_gpu(Settings& settings) try {
-    if (settings.on_gpu) settings.gpu = about("--device gpu", [] { return std::make_shared<Gpu>(); });
-} catch (const Error& error) {
-    if (!settings.model || !settings.model->onnx()) throw;
-    print_message(fmt::format("alpha, normals and data maps are enlarged on the CPU: {}", error.what()));
+// Where the output is, or why there is none.
+std::string ending_of(const Outcomes& outcomes, bool dry_run) {
+    std::optional<Path> place;
+    for (const Outcome& outcome : outcomes.files) {
+        if (outcome.status == Status::failed || outcome.is_member) continue;
+        place = place.value_or(outcome.output);
+        while (!is_within(outcome.output, *place) && place->has_relative_path()) place = place->parent_path();
+    }
+    const std::string where = place && !place->empty() ? place->string() : "this folder";
+    if (dry_run) return "nothing was written, because this is a dry run";
+    if (!place)
+        return outcomes.files.empty() ? "nothing was written, because no texture was chosen" : "nothing was written";
+    if (outcomes.count(Status::current) == outcomes.files.size())
+        return "nothing was written, because all is up to date in " + where;
+    return "the output is in " + where;
 }
 
 ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     Request& request = options.request;
     if (request.inputs.empty() && options.list.empty())
         fail<UsageError>("name a file or a folder to upscale; --help shows examples");
-    apply_to_all_files(options.changes, request.choices);
-    open_gpu(request.choices.settings);
+    for (const Change<Request>& change : options.changes) change(request);
+    check_report_name(options.html);
+    if (const std::string note = settle_for_all_files(request.choices.settings); !note.empty()) print_message(note);
     if (!options.list.empty()) request.listed = read_list(options.list);
     for (const ConfigFile::Section& section : config.globs())
         request.rules.push_back(rule_from(section, request.choices));
@@ -110,14 +110,22 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
         progress.advance(outcome.status != Status::current);
     };
     std::mutex mutex;
-    const Listener listener{[&](size_t jobs) {
-                                const std::lock_guard lock(mutex);
-                                progress.expect(jobs);
-                            },
-                            [&](const Outcome& outcome) {
-                                const std::lock_guard lock(mutex);
-                                if (!request.dry_run) tell(outcome);
-                            }};
+    size_t planned = 0;
+    Listener listener{[&](size_t jobs) {
+                          const std::lock_guard lock(mutex);
+                          progress.expect(jobs);
+                          planned += jobs;
+                      },
+                      [&](const Outcome& outcome) {
+                          const std::lock_guard lock(mutex);
+                          if (!request.dry_run) tell(outcome);
+                      }};
+    if (!options.html.empty()) {
+        listener.glimpse_side = [&] {
+            const std::lock_guard lock(mutex);
+            return crop_side(planned + planned / 2);
+        };
+    }
     Context context = current_context();
     context.progress = [&](int done, int rows) {
         const std::lock_guard lock(mutex);
@@ -130,55 +138,17 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     progress.clear();
     if (options.json) (pipes_out ? std::cerr : std::cout) << to_json(outcomes, request.dry_run);
     if (chatty && (outcomes.files.size() != 1 || !plan.jobs[0].folder.empty()))
-        say(summary_of(outcomes, request.dry_run));
+        say(summary_of(outcomes, request.dry_run) + "; " + ending_of(outcomes, request.dry_run));
     // With references, a bad input fails four jobs in the same words.
     std::set<std::string> errors;
     for (const Outcome& outcome : outcomes.files) {
         if (outcome.status == Status::failed && errors.insert(outcome.error).second) print_error(outcome.error);
     }
+    if (!options.html.empty()) {
+        write_file(options.html, bytes_of(to_html(report_of(outcomes))), Existing::replace);
+        if (chatty) say("the report is in " + options.html.string());
+    }
     return errors.empty() ? success : failure;
-}
-
-void add_format_options(CLI::App& app, Request& request) {
-    WriteOptions& write = request.write;
-    add_parsed(app, "--depth", "8|16|half|float", "Convert to this depth", [&](const std::string& text) {
-        if (text != "8" && text != "16" && text != "half" && text != "float")
-            fail("'{}' is not one of 8|16|half|float", text);
-        write.depth = from_name<Depth>(text.size() <= 2 ? text + "-bit" : text);
-    });
-    add_parsed(app, "--dds-format", "NAME",
-               "Store DDS as bc1 to bc5, bc6h, bc7, rgba8 and so on; -srgb or -linear after it sets the flag",
-               [&](const std::string& text) {
-                   parse_dds_choice(text);
-                   write.dds_format = text;
-               });
-    add_parsed(app, "--quality", "N", "Of JPEG and lossy WebP, from 1 to 100 (default: 95)",
-               [&](const std::string& text) { write.quality = static_cast<int>(parse_number(text, 1, 100, true)); });
-    add_choice<Mips>(app, "--mips", write.mips, "Whether DDS, TIFF and EXR get mips (default: keep, as the source)");
-    app.add_flag("--keep-palette", write.keep_palette, "Keep an indexed file indexed, on its own palette");
-    add_repeated(app, "--drop", all_names<Loss>(), "Accept this loss in a conversion", true,
-                 [&](const std::string& text) { write.losses.insert(from_name<Loss>(text)); });
-}
-
-void add_folder_options(CLI::App& app, UpscaleOptions& options) {
-    Request& request = options.request;
-    add_globs(app, "--include", request.include, "Take only files that match");
-    add_globs(app, "--exclude", request.exclude, "Leave out files that match");
-    app.add_flag("--copy-other", request.copy_other, "Copy the files that are not textures");
-    app.add_flag("--packs", request.packs, "Open the zip, pk3 and pk4 packs in a folder");
-    add_number(app, "--max-size", request.max_size, 1, 1 << 30,
-               "Copy textures with a side of N or more, as they are large enough");
-    add_number(app, "--max-side", process_context().max_side, 1, 1 << 20,
-               "Refuse inputs with a longer side (default: 32768)");
-    add_path(app, "--files-from", options.list, "FILE",
-             "Do only the files listed in FILE, one on a line; - is standard input");
-    add_parsed(app, "--shard", "K/N", "Do part K of N, from 1", [&](const std::string& text) {
-        const size_t slash = text.find('/');
-        if (slash == std::string::npos) fail("'{}' is not of the form K/N", text);
-        request.shards = static_cast<int>(parse_number(text.substr(slash + 1), 1, 1e6, true));
-        request.shard = static_cast<int>(parse_number(text.substr(0, slash), 1, request.shards, true));
-    });
-    app.add_flag("--dry-run", request.dry_run, "Print the plan, and write nothing");
 }
 
 }  // namespace
@@ -186,32 +156,24 @@ void add_folder_options(CLI::App& app, UpscaleOptions& options) {
 Command add_upscale(CLI::App& app, const ConfigFile& config) {
     const auto options = std::make_shared<UpscaleOptions>();
     Request& request = options->request;
-    CLI::App& command = *app.add_subcommand("upscale", "Enlarge textures, or folders of them");
+    CLI::App& command = *app.add_subcommand("upscale", "Enlarge textures, folders of them, glTF models and zip packs");
     add_paths(command, "IN", request.inputs, "Files and folders; - is standard input");
     add_path(command, "-o,--output", request.output, "PATH",
              "A file, whose extension picks the format, or a folder, where names are kept; - is standard output");
-    add_choices(command, options->changes);
-    command.add_flag("--references", request.references, "Also write bilinear, bicubic and Lanczos enlargements");
-    add_overwrite(command, request.existing, "Replace existing files");
-    add_format_options(command, request);
-    add_folder_options(command, *options);
-    add_parsed(command, "--device", "cpu|gpu", "Where the network runs (default: cpu)",
-               [&gpu = request.choices.settings.on_gpu](const std::string& text) {
-                   if (text != "cpu" && text != "gpu") fail("'{}' is not one of cpu|gpu", text);
-                   gpu = text == "gpu";
-               });
+    add_options(command, request_options(), options->changes);
+    add_number(command, "--max-side", process_context().max_side, 1, 1 << 20,
+               "Refuse inputs with a longer side (default: 32768)");
+    add_path(command, "--files-from", options->list, "FILE",
+             "Do only the files listed in FILE, one on a line; - is standard input");
+    add_path(command, "--html", options->html, "FILE", "Write a page that shows each texture before and after");
     add_threads(command);
     command.add_flag("--json", options->json, "Print the result for each file as JSON");
     command.add_flag("-v,--verbose", options->verbose, "Say what was chosen for each file, and why");
     command.add_flag("-q,--quiet", options->quiet, "Print errors only");
     command.footer(R"(Examples:
-  texup upscale rock.png                     writes rock_2x.png
-  texup upscale rock.png --references        and rock_2x.bicubic.png and so on
-  texup upscale rock.png --scale 4 -o big.tga
-  texup upscale assets --scale 4 --size 2048  four times, but at most 2048
-  texup upscale rock.png -o rock.dds --dds-format bc7
-  texup upscale assets -o assets_2x          mirrors a folder; run again to update
-  texup upscale assets --config texup.toml   takes options from a file)");
+  texup upscale rock.png --scale 4       writes rock_4x.png
+  texup upscale assets -o assets_2x      mirrors a folder; run it again to update
+  texup upscale pak0.pk3 --html r.html   writes pak0_2x.pk3, and a page to check it on)");
     return {&command, [options, &config] { return run(*options, config); }};
 }
 

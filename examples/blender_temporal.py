@@ -40,11 +40,21 @@ def prepare(scene: bpy.types.Scene, scale: float) -> None:
     render.use_motion_blur = render.use_border = render.use_compositing = render.use_sequencer = False
     render.use_multiview = render.use_stamp = False
     render.use_file_extension = True
+    if bpy.app.version >= (5, 0):
+        render.image_settings.media_type = "MULTI_LAYER_IMAGE"
     render.image_settings.file_format = "OPEN_EXR_MULTILAYER"
     render.image_settings.color_depth = "32"
     render.image_settings.exr_codec = "ZIP"
     for layer in scene.view_layers:
         layer.use_pass_combined = layer.use_pass_z = layer.use_pass_vector = True
+
+
+def keyed_curves(animation: bpy.types.AnimData) -> list[bpy.types.FCurve]:
+    """From Blender 4.4 on, an action holds the curves of several objects, each in a slot."""
+    if animation.action is None or bpy.app.version < (4, 4):
+        return list(animation.action.fcurves) if animation.action else []
+    strips = [strip for layer in animation.action.layers for strip in layer.strips] if animation.action_slot else []
+    return [curve for strip in strips if (bag := strip.channelbag(animation.action_slot)) for curve in bag.fcurves]
 
 
 def render_frame(scene: bpy.types.Scene, frame: int, scale: float, path: Path) -> None:
@@ -57,7 +67,7 @@ def render_frame(scene: bpy.types.Scene, frame: int, scale: float, path: Path) -
     side = {"AUTO": max(width, height), "HORIZONTAL": width, "VERTICAL": height}[camera.sensor_fit]
     # An animated shift would overwrite the jitter.
     animation = camera.animation_data
-    curves = [*animation.drivers, *(animation.action.fcurves if animation.action else [])] if animation else []
+    curves = [*animation.drivers, *keyed_curves(animation)] if animation else []
     curves = [curve for curve in curves if curve.data_path.startswith("shift_") and not curve.mute]
     for curve in curves:
         curve.mute = True

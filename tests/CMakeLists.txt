@@ -4,10 +4,9 @@ target_link_libraries(texup_gpu_emulated PRIVATE texup_options)
 target_compile_options(texup_gpu_emulated PRIVATE -O1)
 set_target_properties(texup_gpu_emulated PROPERTIES OUTPUT_NAME texup-gpu LIBRARY_OUTPUT_DIRECTORY emulated)
 
-find_package(Catch2 2.13 QUIET)
+find_package(Catch2 QUIET)
 if(NOT Catch2_FOUND)
-    message(STATUS "Catch2 2.13 was not found, so the unit tests are left out")
-    return()
+    message(FATAL_ERROR "The unit tests need Catch2 2.13 or 3; -DTEXUP_TESTS=OFF leaves them out")
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)

@@ -60,7 +60,7 @@ public:
 protected:
     explicit Asset(Path path) : path_(std::move(path)) {}
 
-    static Path key(const Path& file) { return file.lexically_normal(); }
+    static Path key(const Path& file) { return tidied(file); }
 
     Path path_;
     std::vector<Member> members_;

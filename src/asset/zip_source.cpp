@@ -21,7 +21,7 @@ struct ZipStreams {
     }
 
     int64_t read(char* data, uint64_t length) {
-        if (current_context().stop && *current_context().stop) return failed(ZIP_ER_CANCELLED);
+        if (should_stop()) return failed(ZIP_ER_CANCELLED);
         const auto count = static_cast<int64_t>(std::min(length, status.comp_size - place));
         if (!stream.seekg(static_cast<int64_t>(start + place)).read(data, count)) return failed(ZIP_ER_READ);
         place += count;

@@ -32,8 +32,14 @@ uint64_t memory_limit() {
     return current_context().memory > 0 ? current_context().memory : all;
 }
 
+bool should_stop() {
+    const Context& context = current_context();
+    if (context.poll) context.poll();
+    return context.stop && *context.stop;
+}
+
 void check_stop() {
-    if (const std::atomic<bool>* stop = current_context().stop; stop && *stop) throw Interrupted{};
+    if (should_stop()) throw Interrupted{};
 }
 
 }  // namespace texup

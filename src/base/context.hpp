@@ -23,7 +23,8 @@ const Context& current_context();
 int thread_count();
 uint64_t memory_limit();
 
-// Throws Interrupted if the caller has asked to stop.
+// Whether the caller has asked to stop. The second throws Interrupted if so.
+bool should_stop();
 void check_stop();
 
 }  // namespace texup

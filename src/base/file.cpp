@@ -71,6 +71,7 @@ bool is_damaged_copy(const Path& path, const Path& whole) {
 }
 
 void check_free(const Path& path, Existing existing) {
+    check_name_is_allowed(path);
     std::error_code absent;
     if (!fs::exists(fs::symlink_status(path, absent))) return;
     if (fs::exists(path, absent) && !fs::is_regular_file(path, absent)) fail("exists and is not a regular file");
@@ -133,7 +134,7 @@ void NewFile::commit() {
     close();
     try {
         if (existing_ == Existing::replace) {
-            fs::rename(temporary_, path_);
+            rename_over(temporary_, path_);
         } else if (!rename_if_absent(temporary_, path_)) {
             fail_as_taken();
         }

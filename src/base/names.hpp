@@ -4,10 +4,23 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.hpp"
 
 namespace texup {
+
+// Such as " (did you mean 'sharp'?)", or nothing if no name is close.
+std::string did_you_mean(const std::string& word, const std::vector<std::string>& known);
+
+// `choices` stand between bars.
+[[noreturn]] void fail_as_none_of(std::string_view word, const std::string& choices);
+
+// A finite number from `low` to `high`, in decimal.
+double parse_number(const std::string& text, double low, double high, bool whole);
+inline int parse_whole(const std::string& text, int low, int high) {
+    return static_cast<int>(parse_number(text, low, high, true));
+}
 
 // An enum gets its names from a function `names(E)` beside it, which lists them in the order of the values.
 template <class E>
@@ -31,7 +44,7 @@ template <Named E>
 E from_name(std::string_view name) {
     const auto known = names(E{});
     const auto found = std::ranges::find(known, name);
-    if (found == known.end()) fail("'{}' is not one of {}", name, all_names<E>());
+    if (found == known.end()) fail_as_none_of(name, all_names<E>());
     return static_cast<E>(found - known.begin());
 }
 

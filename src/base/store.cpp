@@ -21,8 +21,8 @@ public:
 
     bool holds(const Path& folder, const Path& file) const override {
         std::error_code absent;
-        const Path real = canonical(spelled_out(folder), absent);
-        return !absent && is_regular_file(file, absent) && is_within(canonical(file, absent), real);
+        const Path real = real_path(folder.empty() ? "." : folder, absent);
+        return !absent && is_regular_file(file, absent) && is_within(real_path(file, absent), real);
     }
 };
 

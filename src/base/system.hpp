@@ -5,12 +5,30 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 // The calls that differ between operating systems.
 namespace texup {
 
 // Renames atomically. False if `to` exists, which then stays as it is.
 bool rename_if_absent(const std::filesystem::path& from, const std::filesystem::path& to);
+
+void rename_over(const std::filesystem::path& from, const std::filesystem::path& to);
+
+// Without its dots and doubled slashes, by its name alone.
+std::filesystem::path tidied(const std::filesystem::path& path);
+
+// Of something that exists, wherever links lead.
+std::filesystem::path real_path(const std::filesystem::path& path);
+std::filesystem::path real_path(const std::filesystem::path& path, std::error_code& problem);
+
+// The same for two spellings that the file system takes for one.
+std::string as_file_system_sees(const std::string& path);
+
+// What an argument names, where the shell has not expanded its wildcards.
+std::vector<std::filesystem::path> paths_typed_as(const std::string& text);
+
+void check_name_is_allowed(const std::filesystem::path& path);
 
 // Marks a file as in use until the result is dropped or the process dies. Null if another holds it, or it is gone.
 using FileClaim = std::shared_ptr<void>;
@@ -28,6 +46,7 @@ std::string file_stamp(const std::filesystem::path& path);
 // Loads a module by its full path, and finds a symbol in it. It lies in the folder that TEXUP_MODULES names, beside the
 // program, or in the program's private folder.
 void* module_symbol(const std::string& module, const char* symbol);
+std::filesystem::path module_path(const std::filesystem::path& program, const std::string& name);
 
 void set_environment(const char* name, const char* value);
 
@@ -44,5 +63,11 @@ bool is_terminal(Stream stream);
 // Makes a write past a file size limit fail like any other, where it would end the process. Also has the allocator
 // keep freed tiles for the next, where it would return them to the system and fault them in again.
 void prepare_process();
+
+// Ends the process as if it had not caught the signal.
+void end_by_signal(int number);
+
+// A console that was opened for this process alone, as for a file dropped on it, would go before it can be read.
+void wait_before_console_closes();
 
 }  // namespace texup

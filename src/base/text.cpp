@@ -11,8 +11,8 @@ namespace texup {
 std::string printable(std::string_view text) {
     std::string result;
     while (!text.empty()) {
-        const auto* const end = std::find_if(text.begin(), utf8::find_invalid(text.begin(), text.end()),
-                                             [](unsigned char c) { return c < ' ' || c == 0x7f; });
+        const auto end = std::find_if(text.begin(), utf8::find_invalid(text.begin(), text.end()),
+                                      [](unsigned char c) { return c < ' ' || c == 0x7f; });
         result.append(text.begin(), end);
         if (end == text.end()) break;
         result += fmt::format("\\x{:02x}", static_cast<unsigned char>(*end));

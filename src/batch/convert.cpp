@@ -32,6 +32,17 @@ Hints hints_for(const Document& source, size_t part) {
     return hints;
 }
 
+RowSource watched(RowSource source, Glimpse& glimpse) {
+    source.rows = [rows = source.rows, &glimpse](int first, int count) {
+        Image band = rows(first, count);
+        const Rect part = overlap(glimpse.place, band.whole().moved(0, first));
+        if (part.height > 0)
+            std::ranges::copy(cropped(band, part.moved(0, -first)).bytes, glimpse.after.row(part.y - glimpse.place.y));
+        return band;
+    };
+    return source;
+}
+
 }  // namespace
 
 Conversion::Conversion(const Document& source, Format format, const Settings& settings, WriteOptions options)
@@ -87,16 +98,30 @@ std::vector<std::string> Conversion::notes() const {
     return notes;
 }
 
-void Conversion::write(Sink& sink) const {
+Glimpse Conversion::glimpse(int side) const {
+    const Image& source = source_.parts[0].image;
+    const Size to = targets_[0].size();
+    const int width = std::min(side, to.width), height = std::min(side, to.height);
+    const Rect before = under({(to.width - width) / 2, (to.height - height) / 2, width, height}, to, source.size());
+    const auto enlarged = [](int texels, int own, int theirs) {
+        return static_cast<int>(int64_t{texels} * own / theirs);
+    };
+    const Rect place{enlarged(before.x, to.width, source.width), enlarged(before.y, to.height, source.height),
+                     enlarged(before.width, to.width, source.width), enlarged(before.height, to.height, source.height)};
+    return {place, cropped(source, before), Image(targets_[0].resized(place.width, place.height))};
+}
+
+void Conversion::write(Sink& sink, std::optional<Glimpse>& glimpse) const {
     Output output{source_, format_, options_, {}};
     for (size_t i = 0; i < targets_.size(); ++i) {
         const Treatment& treatment = treatments_[i];
-        const RowSource rows = upscaler(source_.parts[i].image, treatment, targets_[i]).rows();
+        const RowSource rows =
+            with_channels_of(targets_[i], upscaler(source_.parts[i].image, treatment, targets_[i]).rows());
         const auto mips = [&treatment](const Image& top, int count) {
             const bool is_color = treatment.kind == Kind::color || treatment.kind == Kind::pixel;
             return make_mips(top, count, treatment, is_color && top.colors == 3 && !is_float(top.depth));
         };
-        output.parts.push_back({with_channels_of(targets_[i], rows), mips});
+        output.parts.push_back({i == 0 && glimpse ? watched(rows, *glimpse) : rows, mips});
     }
     write_document(output, sink);
 }

@@ -5,6 +5,12 @@
 
 namespace texup {
 
+// The middle of a texture, before and after.
+struct Glimpse {
+    Rect place;  // in the result
+    Image before, after;
+};
+
 // One file on its way from a document to an enlarged one. Constructing it makes every choice and every refusal.
 class Conversion {
 public:
@@ -19,7 +25,10 @@ public:
     bool changes_texels() const;
     std::vector<std::string> notes() const;
 
-    void write(Sink& sink) const;
+    // Of the first part, and at most `side` a side. write() fills in the result.
+    Glimpse glimpse(int side) const;
+
+    void write(Sink& sink, std::optional<Glimpse>& glimpse) const;
 
 private:
     const Document& source_;

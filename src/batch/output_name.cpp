@@ -23,6 +23,13 @@ Path marked(const Path& name, const std::string& mark) {
     return name.parent_path() / (stem + name.extension().string());
 }
 
+Path marked_folder(const Path& folder, const std::string& mark) {
+    Path named = tidied(folder);
+    if (!named.has_filename()) named = named.parent_path();
+    if (named.filename() == "." || named.filename() == "..") named = real_path(folder);
+    return named += mark;
+}
+
 Path writable_name(const Path& name, const Path& input, const std::string& extension) {
     if (!extension.empty()) return Path(name).replace_extension(extension);
     if (!is_read_only(name)) return name;

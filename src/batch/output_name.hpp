@@ -9,6 +9,9 @@ namespace texup {
 // With `mark` before the extension, and before a UDIM tile's number, where engines look for it.
 Path marked(const Path& name, const std::string& mark);
 
+// The folder beside this one, whose name ends in `mark`.
+Path marked_folder(const Path& folder, const std::string& mark);
+
 // With `extension` if that is not empty. A format that cannot be written otherwise gains a second extension.
 Path writable_name(const Path& name, const Path& input, const std::string& extension);
 

@@ -119,7 +119,8 @@ private:
             return true;
         }
         if (!format_named_by(output))
-            fail<UsageError>("{}: unknown extension; end the name in / if it is a folder", output.string());
+            fail<UsageError>("{}: unknown extension; texup writes {}, and a folder's name may end in /",
+                             output.string(), writable_extensions());
         const std::string& extension = request_.choices.extension;
         if (writable_format(output) != format_named_by(extension.empty() ? output : Path("*" + extension)))
             fail<UsageError>("{}: --format names another format", output.string());
@@ -127,11 +128,8 @@ private:
     }
 
     Path output_for(const Path& folder) const {
-        if (!request_.output.empty()) return request_.output;
-        Path named = folder.lexically_normal();
-        if (!named.has_filename()) named = named.parent_path();
-        if (named.filename() == "." || named.filename() == "..") named = fs::canonical(folder);
-        return named += request_.choices.settings.sizing.mark();
+        return request_.output.empty() ? marked_folder(folder, request_.choices.settings.sizing.mark())
+                                       : request_.output;
     }
 
     // Once for each folder, and whole, so that a file's use is the same whichever others a list picks.
@@ -303,7 +301,7 @@ private:
         const Path seen_as = (model.asset->seen_as.parent_path() / way).lexically_normal();
         const Choices choices = choices_for(seen_as);
         const bool enlarges = link.type == Asset::Link::Type::image && is_wanted(seen_as);
-        kept = (model.output.parent_path() / way).lexically_normal();
+        kept = tidied(model.output.parent_path() / way);
         Path output = enlarges ? writable_name(kept, link.file, choices.extension) : kept;
         if (std::error_code absent;
             (enlarges || link.type == Asset::Link::Type::host) && fs::equivalent(kept, link.file, absent))
@@ -320,7 +318,7 @@ private:
         std::map<Path, Job> writers;
         for (const Job& job : plan_.jobs) {
             if (job.asset) models.push_back(job);
-            writers.try_emplace(job.input.lexically_normal(), job);
+            writers.try_emplace(tidied(job.input), job);
         }
         std::erase_if(plan_.jobs, [](const Job& job) { return job.asset.has_value(); });
         std::set<Path> hosts;
@@ -358,7 +356,7 @@ private:
                 host.asset->host = {uri, job.input, job.output, {}};
             }
         }
-        std::erase_if(plan_.jobs, [&](const Job& job) { return hosts.contains(job.input.lexically_normal()); });
+        std::erase_if(plan_.jobs, [&](const Job& job) { return hosts.contains(tidied(job.input)); });
         for (Job& job : plan_.jobs) job.kept = kept.contains(job.output) ? kept[job.output] : Path();
         plan_.jobs.insert(plan_.jobs.end(), last.begin(), last.end());
     }

@@ -39,7 +39,8 @@ Outcome prepare(const Job& job, const Request& request, Input& input, std::optio
             treatment.method(),
             treatment.reasons,
             conversion->notes(),
-            treatment.is_picture};
+            treatment.is_picture,
+            treatment.doubts};
 }
 
 // Gives what may become of an existing output, or fails if nothing may.
@@ -179,6 +180,7 @@ private:
         }
         outcome.input = job.input;
         outcome.output = job.output;
+        outcome.is_member = target_ != nullptr;
         return outcome;
     }
 
@@ -199,9 +201,10 @@ private:
         Outcome outcome = asset ? asset->run(listener_) : prepare(job, request_, source.input, conversion);
         if (request_.dry_run || outcome.status == Status::passed_over || (target_ && outcome.status == Status::copied))
             return outcome;
+        if (conversion && listener_.glimpse_side) outcome.glimpse = conversion->glimpse(listener_.glimpse_side());
         const auto write = [&](Sink& sink) {
             if (asset) return asset->write(job, sink);
-            conversion ? conversion->write(sink) : source.input.copy_to(sink);
+            conversion ? conversion->write(sink, outcome.glimpse) : source.input.copy_to(sink);
         };
         about("output " + job.output.string(), [&] {
             if (!target_ && !is_stream(job.output)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "batch/convert.hpp"
 #include "batch/plan.hpp"
 
 namespace texup {
@@ -27,14 +28,19 @@ struct Outcome {
     std::vector<std::string> reasons{}, notes{};
     bool is_picture = true;
 
+    std::vector<std::string> doubts{};
+    std::optional<Glimpse> glimpse{};
+
     Path input{}, output{};
-    Outcomes inside{};  // an asset's, until they join those of its run
+    bool is_member = false;  // of an asset
+    Outcomes inside{};       // an asset's, until they join those of its run
 };
 
-// Threads may call both at once.
+// Threads may call these at once.
 struct Listener {
     std::function<void(size_t jobs)> planned;  // again for each asset that is opened
     std::function<void(const Outcome&)> done;
+    std::function<int()> glimpse_side = nullptr;  // if outcomes are to have pictures
 };
 
 // With `target`, the plan is for that asset's members, and the results go into it.

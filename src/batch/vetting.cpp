@@ -16,7 +16,8 @@ public:
         const auto [folder, is_new] = folders_.try_emplace(path.parent_path().string());
         std::error_code reported_later;
         if (is_new) folder->second = fs::weakly_canonical(fs::absolute(path).parent_path(), reported_later);
-        return (reported_later ? path : folder->second / path.filename()).string();
+        const std::string place = (reported_later ? path : folder->second / path.filename()).string();
+        return as_file_system_sees(place);
     }
 
 private:

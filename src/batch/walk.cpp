@@ -30,7 +30,7 @@ struct Walk {
 
     void visit(Visit here) {
         try {
-            const Path real = fs::canonical(here.folder);
+            const Path real = real_path(here.folder);
             const std::vector<Path>& open = here.open;
             if (std::ranges::any_of(open, [&](const Path& outer) { return is_within(outer, real); })) return;
             if (!open.empty() && !skipped.empty() && is_within(real, skipped) && !is_within(open[0], skipped)) return;
@@ -75,7 +75,7 @@ bool Entry::is_texture() const { return format_named_by(path) && !path.filename(
 
 std::vector<Entry> walk(const Path& folder, const Path& skipped) {
     std::error_code absent;
-    Walk state{!skipped.empty(), skipped.empty() ? Path() : fs::canonical(skipped, absent)};
+    Walk state{!skipped.empty(), skipped.empty() ? Path() : real_path(skipped, absent)};
     state.visit({folder, {}});
     const bool has_links = !state.links.empty();
     for (; !state.links.empty(); state.links.pop_front()) state.visit(state.links.front());

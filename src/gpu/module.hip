@@ -15,6 +15,11 @@ namespace texup::gpu {
 namespace {
 
 void check(hipError_t status, const char* call) {
+#ifdef __CUDACC__
+    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion)
+        throw std::runtime_error(
+            "the GPU module was not built for this card; add its number to TEXUP_CUDA_ARCHITECTURES");
+#endif
     if (status != hipSuccess)
         throw std::runtime_error(std::string("the GPU failed to ") + call + ": " + hipGetErrorString(status));
 }
@@ -175,7 +180,18 @@ std::vector<GpuDevice> devices(std::string& why) {
     return list;
 }
 
-GpuStream open(const Model& model, Products products) { return Stream(model, products); }
+// HIP's runtime would end the process.
+GpuStream open(const Model& model, Products products) {
+#ifdef TEXUP_ARCHITECTURES
+    hipDeviceProp_t properties;
+    check(hipGetDeviceProperties(&properties, 0), "describe itself");
+    const std::string whole = properties.gcnArchName, own = whole.substr(0, whole.find(':'));
+    if (std::string(" " TEXUP_ARCHITECTURES " ").find(" " + own + " ") == std::string::npos)
+        throw std::runtime_error(
+            "the GPU module was not built for this card; build it with -DTEXUP_HIP_ARCHITECTURES=" + own);
+#endif
+    return Stream(model, products);
+}
 
 }  // namespace
 }  // namespace texup::gpu

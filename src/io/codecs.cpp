@@ -55,7 +55,11 @@ std::span<const Codec> codecs() {
 }
 
 const Coder& Codec::code() const {
-    if (!coder) fail("this texup was built without {}", plugin.empty() && is_guest ? "OpenImageIO" : name);
+    if (!coder)
+        fail("this texup was built without {}; convert the file to PNG or DDS first",
+             is_guest         ? "OpenImageIO"
+             : plugin.empty() ? name
+                              : "OpenImageIO, which " + name + " needs");
     return *coder;
 }
 

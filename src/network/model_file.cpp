@@ -77,7 +77,10 @@ std::vector<Model> load_models(const std::string& name_or_path) {
         return models;
     }
     if (const Path path = name_or_path; !path.has_extension() && !path.has_parent_path() && !exists(path)) {
-        fail<UsageError>("{}: no such model; 'texup models' lists them", name_or_path);
+        std::vector<std::string> known(shipped_models().size());
+        std::ranges::transform(shipped_models(), known.begin(), &ShippedModel::name);
+        fail<UsageError>("{}: no such model{}; 'texup models' lists them", name_or_path,
+                         did_you_mean(name_or_path, known));
     }
     if (is_onnx(name_or_path)) fail("{}: an ONNX model serves upscale and evaluate alone", name_or_path);
     const std::string extension = lower_case(Path(name_or_path).extension().string());

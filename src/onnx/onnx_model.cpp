@@ -80,11 +80,10 @@ Planes OnnxModel::sample(Size size, int seed) const {
 // A model of four channels gets an opaque picture, because alpha is not its to enlarge.
 Planes OnnxModel::attempt(Planes planes) const {
     if (session_.channels == 4) planes.emplace_back(planes[0].width(), planes[0].height(), 1.0F);
-    const std::atomic<bool>* stop = current_context().stop;
     const std::lock_guard lock(mutex_);
     check_stop();
     try {
-        planes = session_.run(planes, [stop] { return stop && *stop; });
+        planes = session_.run(planes, should_stop);
     } catch (const std::exception& error) {
         check_stop();
         fail("{}", error.what());

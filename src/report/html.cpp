@@ -1,10 +1,31 @@
-#include "base/error.hpp"
+#include "base/names.hpp"
 #include "io/base64.hpp"
 #include "report/formats.hpp"
+#include "report/pictures.hpp"
 
 namespace texup {
 
 ByteView embedded_page();
+
+Report report_of(const Outcomes& outcomes) {
+    Report report{"upscale", "", {}};
+    for (const Outcome& outcome : outcomes.files) {
+        if (outcome.status == Status::packed && outcome.notes.empty()) continue;
+        const std::string method = outcome.status == Status::upscaled ? outcome.method : name_of(outcome.status);
+        Result& result = report.results.emplace_back(
+            Result{outcome.input.string(), method, outcome.kind, outcome.after.width, outcome.after.height});
+        result.notes = outcome.reasons;
+        result.doubts = outcome.doubts;
+        result.doubts.insert(result.doubts.end(), outcome.notes.begin(), outcome.notes.end());
+        if (outcome.status == Status::failed) result.failures = {outcome.error};
+        if (const std::optional<Glimpse>& seen = outcome.glimpse)
+            result.pictures = {seen->place,
+                               crop_as_png(seen->before, seen->before.whole()),
+                               crop_as_png(seen->after, seen->after.whole()),
+                               {}};
+    }
+    return report;
+}
 
 std::string to_html(const Report& report) {
     // Users' text reaches the page only as JSON, in which no "<" can end the script.

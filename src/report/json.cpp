@@ -37,8 +37,10 @@ std::string to_json(const Report& report) {
         for (const auto& [metric, place] : result.scores.places) entry["places"][name_of(metric)] = {place.x, place.y};
         if (result.seconds) entry["seconds"] = *result.seconds;
         entry.update({{"passed", result.failures.empty()}, {"failures", result.failures}, {"notes", result.notes}});
+        if (report.command == "upscale") entry["doubts"] = result.doubts;
         json["files"].push_back(entry);
     }
+    if (report.command == "upscale") return dump(json);
     for (const Summary& summary : summarise(report)) {
         Json entry{{"kind", summary.kind}, {"files", summary.files}, {"exact", summary.exact}};
         if (!summary.method.empty())
@@ -90,6 +92,7 @@ std::string to_json(const Outcomes& outcomes, bool dry_run) {
                           {"edge", outcome.edge},
                           {"method", outcome.method},
                           {"reasons", outcome.reasons},
+                          {"doubts", outcome.doubts},
                           {"notes", outcome.notes}});
         }
         if (!outcome.is_picture) entry.update({{"picture", false}, {"notes", outcome.notes}});

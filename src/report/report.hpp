@@ -20,6 +20,7 @@ struct Result {
     std::optional<double> seconds{};  // of the upscaling
     std::vector<std::string> notes{}, failures{};
     std::optional<Pictures> pictures{};
+    std::vector<std::string> doubts{};  // of an upscaling: the choices that a user should check
 };
 
 struct Report {

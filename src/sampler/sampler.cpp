@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "image/srgb.hpp"
-#include "sampler/buffer.hpp"
+#include "library/memory.hpp"
 #include "texture/mips.hpp"
 #include "texture/upscaler.hpp"
 

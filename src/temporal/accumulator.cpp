@@ -30,6 +30,10 @@ const Grid<Light>& Accumulator::add(const Frame& frame, Tape* tape) {
             make(*gatherer, run);
         }
     });
+    if (!tape) {
+        examiner_.redraw_wires(shown_);
+        examiner_.redraw_wires(next_.color);
+    }
     std::swap(history_, next_);
     return tape ? history_.color : shown_;
 }

@@ -54,6 +54,8 @@ public:
     // After a cut, the evidence is that of a first frame. It holds until the next call.
     const Evidence& examine(const Frame& frame, const History& history);
 
+    void redraw_wires(Grid<Light>& picture) { thin_.redraw(evidence_.frame, picture); }
+
 private:
     // What a sample hands on to the next frame.
     struct Trace {

@@ -126,6 +126,19 @@ public:
                            settings_.kind ? asked : "the pixels disagree");
     }
 
+    // Where the pixels alone have decided against ordinary colour, or against the name.
+    std::vector<std::string> doubts(const Judgement& judgement, const std::string& outranked) const {
+        std::vector<std::string> all;
+        const bool is_told = settings_.kind || hints_.use.kind || hints_.swizzled || hints_.rebuilt_z;
+        if (!is_told && (named_.role == Role::unknown ? judgement.verdict != Verdict::color : !outranked.empty()))
+            all.push_back(
+                fmt::format("it is taken for {} by its pixels alone; --kind settles that", name_of(judgement.verdict)));
+        if (!settings_.alpha && !hints_.use.alpha && hidden_ == HiddenColor::content &&
+            judgement.verdict == Verdict::color)
+            all.emplace_back("its alpha is taken for data, and may be a cut-out; --alpha settles that");
+        return all;
+    }
+
 private:
     std::string stem() const { return Path(hints_.name).stem().string(); }
     std::string by_name() const { return fmt::format("the name ends in '{}'", named_.word); }
@@ -233,8 +246,9 @@ Judgement judge(const Image& image, const Hints& hints, const Settings& settings
     const Row<Verdict> kind = decide("kind", evidence.kinds());
     judgement.verdict = kind.verdict;
     judgement.why = kind.says;
-    if (const std::string ignored = evidence.outranked_name(kind); !ignored.empty())
-        judgement.reasons.push_back(ignored);
+    const std::string outranked = evidence.outranked_name(kind);
+    if (!outranked.empty()) judgement.reasons.push_back(outranked);
+    judgement.doubts = evidence.doubts(judgement, outranked);
     if (image.has_alpha) judgement.alpha = decide("alpha", evidence.alphas(judgement.kind())).verdict;
     const auto edges = [&](const std::string& what, int first_channel, int channels) {
         return Edges{decide(what + " x", evidence.edges(Axis::x, first_channel, channels)).verdict,

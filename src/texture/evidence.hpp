@@ -18,6 +18,7 @@ struct Judgement {
     Edges edges;
     std::optional<Edges> alpha_edges;  // if it is data, which need not tile as the colour does
     std::vector<std::string> reasons;  // the rows that counted, and those of the name that they outranked
+    std::vector<std::string> doubts;
 
     Kind kind() const { return std::min(static_cast<Kind>(verdict), Kind::pixel); }
 };

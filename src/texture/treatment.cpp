@@ -1,5 +1,5 @@
 #include "texture/treatment.hpp"
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "base/names.hpp"
 #include "texture/layouts.hpp"
 
@@ -84,8 +84,9 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
     if (!treatment.key && treatment.kind == Kind::color && !hints.lossy &&
         (!image.has_alpha || facts.channels[3].is_constant())) {
         treatment.key = find_key(image);
-        if (treatment.key)
-            say(fmt::format("key {:02x}: a vivid ground with a hard rim", fmt::join(*treatment.key, "")));
+        if (!treatment.key) return;
+        say(fmt::format("key {:02x}: a vivid ground with a hard rim", fmt::join(*treatment.key, "")));
+        treatment.doubts.push_back("its ground colour is taken to stand for transparent");
     }
 }
 
@@ -154,6 +155,7 @@ Treatment choose_treatment(const Image& image, const Hints& hints, const Setting
     treatment.key = settings.key;
     treatment.labels = hints.labels;
     treatment.reasons = judgement.reasons;
+    treatment.doubts = judgement.doubts;
     if (treatment.borders) treatment.reasons.push_back("borders: from " + hints.kinship.relatives);
     treatment.is_picture = judgement.verdict < Verdict::repeat;
     if (!treatment.is_picture)

@@ -37,6 +37,7 @@ struct Treatment {
 
     bool is_picture = true;
     std::vector<std::string> reasons;  // each choice, and why
+    std::vector<std::string> doubts;   // those of them that are guesses, and would show if wrong
     std::vector<std::string> notes;    // what the user should hear of without asking
 
     std::string method() const {

@@ -41,6 +41,11 @@ def test_says_that_the_module_is_missing():
     assert "emulating" in texup("devices", env=EMULATED).stdout
 
 
+def test_a_card_that_the_module_lacks_gets_the_option_to_set():
+    save("t.png", u8(texture(8, 8)))
+    assert "-DTEXUP_HIP_ARCHITECTURES=gfx1201" in error(*ON_GPU, env={**EMULATED, "TEXUP_TEST_GPU_IS_NEW": "1"})
+
+
 def test_every_failing_call_is_reported():
     save("t.png", u8(texture(10, 10, 1, blur=1.5)))
     assert "no GPU device" in error(*ON_GPU, env={**EMULATED, "TEXUP_TEST_GPU_FAILS": "1"})

@@ -77,6 +77,13 @@ def test_a_fence_is_unbroken_and_steady(wall, light, slope):
     assert "cut" not in texup("temporal", "in").stdout
 
 
+@pytest.mark.parametrize(("slope", "velocity", "pan"), [(0, 0, 0.1), (0, 0, 0.23), (0.05, 0, 0.23), (0, 0.25, 0)])
+def test_a_fence_that_pans_slowly_stays_whole(slope, velocity, pan):
+    scene = fence_scene(0.4 * grain(), 0.9, slope, velocity, pan)
+    pictures, _, reference = results(scene, methods=["learned"])
+    assert weakest_wire(scene, pictures["learned"], reference) > 0.5
+
+
 @pytest.mark.parametrize("period", [2, 3, 4])
 def test_wires_that_vanish_all_at_once_are_no_cut_and_the_borders_one_stays(period):
     scene = Scene([Layer(0.05), Layer(0.9, 5, covers=lambda local: local.real % period < 0.5)])

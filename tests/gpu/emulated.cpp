@@ -13,6 +13,7 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's.
 #define TEXUP_RUNTIME "emulated"
+#define TEXUP_ARCHITECTURES "gfx90a gfx1030"
 #define __global__ static
 #define __device__
 #define __shared__ static
@@ -31,6 +32,7 @@ using hipEvent_t = int*;
 
 struct hipDeviceProp_t {
     const char* name = "the CPU, emulating a GPU";
+    const char* gcnArchName = std::getenv("TEXUP_TEST_GPU_IS_NEW") ? "gfx1201" : "gfx90a:xnack-";
     size_t totalGlobalMem = size_t{1} << 30;
     int major = 0, minor = 0, multiProcessorCount = 1;
 };

@@ -1,4 +1,4 @@
-#include <catch2/catch.hpp>
+#include "catch.hpp"
 
 #include "base/glob.hpp"
 #include "base/text.hpp"

@@ -1,4 +1,4 @@
-#include <catch2/catch.hpp>
+#include "catch.hpp"
 
 #include "network/forward.hpp"
 #include "network/model_file.hpp"

@@ -6,12 +6,20 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "export.hpp"
 #include "types.hpp"
 
 namespace texup {
+
+// For one that is wrong whatever the texture holds, such as an option that does not exist.
+struct TEXUP_EXPORT WrongRequest : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
 
 // Interleaved texels, top row first: grey, grey and alpha, RGB or RGBA.
 struct TextureView {
@@ -43,6 +51,27 @@ struct Options {
 // Writes scale² times the texels to `result`, in the source's channels and depth, with no gap between rows.
 TEXUP_EXPORT void upscale(const TextureView& source, void* result, const Options& options = {},
                           const Context& context = {});
+
+// The command's options by their long names, such as {{"size", "2048"}, {"kind", "normal"}}. A switch takes "true".
+using Flags = std::vector<std::pair<std::string, std::string>>;
+
+// In the source's channels and depth, with no gap between rows.
+struct Texture {
+    std::shared_ptr<void> texels;
+    int width = 0, height = 0;
+};
+
+// Gives the texels that the command does for a lossless file of that name, at any size.
+TEXUP_EXPORT Texture upscaled(const TextureView& source, const Flags& flags = {}, const std::string& name = {},
+                              const Context& context = {});
+
+// The scores of `texup compare`. One that does not apply is empty.
+struct Comparison {
+    std::optional<double> psnr, ssim, flip, lpips, angle, worst_error;
+};
+
+TEXUP_EXPORT Comparison compare(const TextureView& reference, const TextureView& test,
+                                const std::string& lpips_weights = {}, const Context& context = {});
 
 // Grey is spread over R, G and B, and alpha is 1 if there is none.
 using Color = std::array<float, 4>;

@@ -32,6 +32,9 @@ struct Context {
 
     // Once this is true, the work stops within a tile. Setting it is safe in a signal handler.
     const std::atomic<bool>* stop = nullptr;
+
+    // Is called before each look at `stop`, from any thread, and so may set it.
+    std::function<void()> poll;
 };
 
 }  // namespace texup

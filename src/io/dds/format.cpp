@@ -109,9 +109,9 @@ DdsChoice parse_dds_choice(std::string name) {
         if (format.name == name && srgb.value_or(false) && format.dxgi_srgb == 0)
             fail<UsageError>("DDS has no sRGB form of {}", name);
         if (format.name == name) return {format, srgb};
-        known += " " + format.name;
+        known += (known.empty() ? "" : "|") + format.name;
     }
-    fail<UsageError>("'{}' is not one of the DDS formats:{}", name, known);
+    fail_as_none_of(name, known);
 }
 
 DdsFormat output_dds_format(const Document& source, const WriteOptions& options) {

@@ -1,0 +1,11 @@
+# The Python module. Under pip, the package also gets the command and its modules, and nothing else is installed.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+nanobind_add_module(_texup NB_SUPPRESS_WARNINGS python/binding.cpp)
+target_link_libraries(_texup PRIVATE texup_files)
+foreach(target _texup texup texup-oiio texup-onnx)
+    if(TARGET ${target})
+        install(TARGETS ${target} DESTINATION texup COMPONENT python EXCLUDE_FROM_ALL)
+    endif()
+endforeach()
