@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -54,7 +55,7 @@ def row(work: str, ours: float, peer: str, theirs: float, note: str = "") -> Non
 def opencv(source: str, output: str) -> None:
     import cv2
 
-    cv2.imwrite(output, cv2.resize(cv2.imread(source), None, fx=2, fy=2, interpolation=cv2.INTER_LANCZOS4))
+    cv2.imwrite(output, cv2.resize(np.asarray(cv2.imread(source)), None, fx=2, fy=2, interpolation=cv2.INTER_LANCZOS4))
 
 
 def upscaling(source: object, output: str, *options: object) -> float:
@@ -104,8 +105,9 @@ def whole_command() -> None:
 def onnx_seconds(name: str, side: int) -> float:
     """A model's layers as convolutions. It leaves out the base and the limiter, which texup's time holds."""
     import onnxruntime
-    from onnx import TensorProto, helper, numpy_helper
     from safetensors.numpy import load_file
+
+    from onnx import NodeProto, TensorProto, helper, numpy_helper
 
     weights, deep = load_file(ROOT / "weights" / f"{name}.safetensors"), name != "sharp"
     channels, window = (3, 3) if deep else (1, 1)
@@ -114,9 +116,9 @@ def onnx_seconds(name: str, side: int) -> float:
         key: values.reshape(len(values), window, window, -1).transpose(0, 3, 1, 2) for key, values in weights.items()
     }
     kernels["input.weight"] = first.reshape(-1, channels, 5, 5)
-    nodes = []
+    nodes: list[NodeProto] = []
 
-    def node(kind: str, *inputs: str, **attributes: object) -> str:
+    def node(kind: str, *inputs: str, **attributes: Any) -> str:
         nodes.append(helper.make_node(kind, inputs, [f"v{len(nodes)}"], **attributes))
         return f"v{len(nodes) - 1}"
 
@@ -214,7 +216,7 @@ def block_compression() -> None:
     bands = [ispc_texcomp.RGBASurface(band.tobytes(), *band.shape[1::-1]) for band in np.array_split(pixels, CORES)]
     veryfast = ispc_texcomp.BC7EncSettings.from_profile("veryfast")
     size = pixels.size // 8 // CORES  # of a band in BC1, after which the peer gives zeros
-    peers: dict[int, Callable[[object], bytes]] = {
+    peers: dict[int, Callable[[Any], bytes]] = {
         1: lambda band: ispc_texcomp.compress_blocks_bc1(band)[:size],
         7: lambda band: ispc_texcomp.compress_blocks_bc7(band, veryfast),
     }
@@ -248,8 +250,8 @@ def paths() -> None:
     image, normals = Image.open(SMALL), Image.open(str(SMALL).replace("Color", "NormalGL"))
     cut_out = image.convert("RGBA")
     cut_out.putalpha(image.getchannel(0).point(lambda value: min(max(8 * (value - 100), 0), 255)))
-    for name, source in {"in": image, "indexed": image.quantize(), "alpha": cut_out, "n_normal": normals}.items():
-        source.save(f"{name}.png")
+    for name, picture in {"in": image, "indexed": image.quantize(), "alpha": cut_out, "n_normal": normals}.items():
+        picture.save(f"{name}.png")
     run("oiiotool", "in.png", "-d", "half", "--powc", 2, "--mulc", 20, "-o", "light.exr")
     print("\n| path | CPU seconds for an output megapixel | share on one thread |\n|---|---|---|")
     for name, source, output, *options in [

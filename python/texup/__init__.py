@@ -6,7 +6,7 @@ TypeError, and a file that fails raises RuntimeError. Other threads run meanwhil
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +58,7 @@ def upscale(array: NDArray[_Texel], *, name: str = "", threads: int = 0, **optio
     key and device. With `threads` at 0, it uses every core.
     """
     result = _texup.upscale(_texels(array), _flags(options), name, threads)
-    return cast(NDArray[_Texel], result if np.ndim(array) == 3 else result[..., 0])
+    return result if np.ndim(array) == 3 else result[..., 0]
 
 
 def upscale_file(source: _File, output: _File | None = None, *, threads: int = 0, **options: object) -> list[Path]:
@@ -71,7 +71,9 @@ def upscale_file(source: _File, output: _File | None = None, *, threads: int = 0
     return _texup.upscale_file(source, output or "", _flags(options), threads)
 
 
-def compare(reference: NDArray[Any] | _File, test: NDArray[Any] | _File, *, lpips: _File | None = None, threads: int = 0) -> Comparison:
+def compare(
+    reference: NDArray[Any] | _File, test: NDArray[Any] | _File, *, lpips: _File | None = None, threads: int = 0
+) -> Comparison:
     """Score two arrays, or two files, of one size. `lpips` names the weights that `texup-make-lpips` makes."""
     if isinstance(reference, str | os.PathLike) or isinstance(test, str | os.PathLike):
         return Comparison(*_texup.compare_files(reference, test, lpips or "", threads))

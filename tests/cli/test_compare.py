@@ -217,3 +217,17 @@ def test_the_example_ci_job():
         save("built/a.png", pixels)
         job = subprocess.run([ROOT / "examples" / "gate.sh", "approved", "built", "reports"], env={"TEXUP": TEXUP})
         assert job.returncode == code == int(ElementTree.parse("reports/texup.xml").getroot().get("failures"))
+
+
+@pytest.mark.parametrize("gate", [("--max-error", 50), ("--min-tile-psnr", 35), ("--max-worst-angle", 20)])
+def test_a_small_damaged_place_passes_the_mean_and_fails_its_own_gate(gate):
+    normals = u8(unit_normals(256) / 2 + 0.5)
+    save("ref/a_normal.png", normals)
+    normals[200:203, 70:73] = (0, 128, 128)
+    save("test/a_normal.tga", normals)
+    assert report("compare", "ref", "test", "--min-psnr", 40, "--max-angle", 1)["passed"]
+    (entry,) = report("compare", "ref", "test", *gate, code=1)["files"]
+    x, y = entry["places"][gate[0][6:].replace("-", "_")]
+    assert 64 <= x < 73 and 192 <= y < 203
+    save("test/a_normal.bmp", normals)
+    assert not report("compare", "ref", "test", code=1)["passed"]

@@ -167,9 +167,10 @@ def test_a_uri_never_leads_outside(uri, given):
 def test_the_journal_covers_a_model_and_what_it_says_of_loose_images():
     Model().color(COLOR).save("in/a.glb")
     source = Model().color(COLOR, "../maps/c.png").save("in/models/b.gltf", "b.bin")
-    statuses = lambda *more: {
-        Path(e["path"]).name: e["status"] for e in report("upscale", "in", "-o", "out", *more)["files"]
-    }  # noqa: E731
+
+    def statuses(*more):
+        return {Path(e["path"]).name: e["status"] for e in report("upscale", "in", "-o", "out", *more)["files"]}
+
     assert statuses()["0-image.png"] == "upscaled"
     assert set(statuses().values()) == {"current"}
     source.write_text(source.read_text().replace("baseColorTexture", "metallicRoughnessTexture"))

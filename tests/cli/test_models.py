@@ -123,7 +123,7 @@ def through(pixels, *encoding, **options):
     ],
     ids=["jpeg75", "bc1", "4x"],
 )
-def test_hard_inputs_beat_the_filter(degrade, scale, peer, allowance):
+def test_hard_inputs_cost_a_patch_model_little_psnr_and_lower_its_lpips(degrade, scale, peer, allowance):
     for path in VALIDATION.glob("*.png"):
         small = np.array(Image.fromarray(load(path)).convert("RGB").reduce(2))
         save(Path("in", path.name), degrade(small), compress_level=1)
@@ -136,3 +136,21 @@ def test_hard_inputs_beat_the_filter(degrade, scale, peer, allowance):
     for model in ("sharp", "faithful"):
         ours = score("--model", model)
         assert ours["lpips"] < theirs["lpips"] and ours["psnr"] > theirs["psnr"] - allowance
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("how", "scale", "least_psnr", "most_lpips"),
+    [
+        ("jpg", 2, 27.3, 0.095),
+        ("dds", 2, 28.7, 0.055),
+        ("box", 4, 24.8, 0.140),
+        ("jpg", 4, 23.0, 0.200),
+        ("dds", 4, 24.0, 0.165),
+    ],
+)
+def test_the_defaults_beat_lanczos_on_painted_art_and_reach_their_targets(how, scale, least_psnr, most_lpips):
+    files = sorted((VALIDATION.parent / "painted").glob("*.png"))
+    command = f"{shlex.quote(TEXUP)} upscale {{in}} -o {{out}} --scale {scale} --format png"
+    (psnr, lpips, grid), lanczos = (scorer().score(method, files, how, scale)["all"] for method in (command, "lanczos"))
+    assert psnr >= max(least_psnr, lanczos[0] + 0.5) and lpips <= min(most_lpips, lanczos[1] / 2) and grid <= 1.35

@@ -7,10 +7,11 @@ import time
 from pathlib import Path
 
 import numpy as np
-import onnx
 import onnxruntime
 import pytest
 from helpers import BUILD, TEXUP, error, halved, load, plan, report, save, texture, texup, u8, unit_normals, upscaled
+
+import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 needs_module = pytest.mark.skipif(not (BUILD / "libtexup-onnx.so").exists(), reason="needs tools/setup-onnx")

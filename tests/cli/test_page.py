@@ -76,3 +76,23 @@ def test_500_textures(browser):
     row.click()
     WebDriverWait(browser, 30).until(lambda _: select(browser, "#name")[0].text == "499.png")
     assert len(select(browser, "canvas")) == 5
+
+
+def test_upscale_shows_before_and_after_with_the_doubtful_first_among_5000(browser):
+    first = save("set/0.png", u8(texture(24, 24, blur=0.5)))
+    for index in range(1, 4999):
+        Path(f"set/{index}x.png").hardlink_to(first)
+    sprite = np.kron(np.random.default_rng(0).integers(0, 2, (6, 6, 1)) * [200, 90, 30], np.ones((4, 4, 1)))
+    save(f"set/z{NAME}", sprite.astype(np.uint8))
+    assert texup("set", "--html", "r.html").stdout.endswith("the report is in r.html\n")
+    open_page(browser)
+    assert browser.execute_script("return document.querySelectorAll('#files tbody tr').length") == 5000
+    assert select(browser, "#name")[0].text == f"set/z{NAME}" and not select(browser, "b")
+    assert "--kind settles that" in select(browser, ".doubt")[0].text
+    before, after, _ = canvases(browser)
+    assert np.array_equal(before, after)
+
+    select(browser, "#files tbody tr:nth-child(2)")[0].click()
+    WebDriverWait(browser, 30).until(lambda _: "model sharp" in select(browser, "#messages")[0].text)
+    before, after, _ = (canvas.astype(int) for canvas in canvases(browser))
+    assert 0.5 < np.abs(before - after).mean() < 20

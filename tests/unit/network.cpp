@@ -57,6 +57,21 @@ TEST_CASE("every instruction set agrees with the oracle on the shipped models") 
     }
 }
 
+TEST_CASE("16-bit products stay within half a step of the oracle, even on the hardest patches") {
+    Random random(6);
+    std::vector models{load_model("sharp"), load_model("faithful")};
+    for (const Shape& shape : {Shape{Form::centred, 3, 8, 0}, Shape{Form::centred, 7, 64, 3}}) models.push_back(oracle::random_model(shape, random));
+    for (const Model& model : models) {
+        Planes source = oracle::noise(200, 20, 3, random);
+        for (float& value : source[1].values()) value = std::round(value);
+        for (size_t i = 0; i < source[2].size(); ++i) source[2][i] = static_cast<float>((i / (1 + i / 400) + i / 200) % 2);
+        for (const Kernels* kernels : supported_kernels()) {
+            CAPTURE(kernels->name, model.shape.width);
+            CHECK(oracle::largest_error(model, source, {}, cpu_runner(model, *kernels, Products::fast)(source, {})) < 0.5 / 255);
+        }
+    }
+}
+
 TEST_CASE("the shipped models have the costs that they promise") {
     CHECK(multiply_adds(load_model("paper")) == 534272);
     CHECK(multiply_adds(load_model("faithful")) <= 10000);

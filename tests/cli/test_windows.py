@@ -1,0 +1,81 @@
+"""What is particular to Windows. tests/windows runs these, with the build under Wine in place of the Linux one."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import ROOT, TEXUP, error, load, save, texture, texup, tree, u8, unit_normals
+
+pytestmark = pytest.mark.skipif("WINEPREFIX" not in os.environ, reason="needs tests/windows")
+COLOR = u8(texture(40, 52))
+
+
+@pytest.mark.parametrize("options", [("--scale", 2), ("--scale", 4), ("--filter", "lanczos")])
+def test_gives_the_texels_of_the_linux_build(options):
+    for name, pixels in {
+        "a.png": COLOR,
+        "b.tga": u8(texture(channels=4)),
+        "c.bmp": u8(unit_normals() / 2 + 0.5),
+        "d.jpg": COLOR,
+        "e.webp": COLOR,
+    }.items():
+        save(f"in/{name}", pixels)
+    texup("in", "-o", "windows", "--format", "png", *options)
+    subprocess.run([ROOT / "build" / "texup", "in", "-o", "linux", "--format", "png", *map(str, options)], check=True)
+    for name in tree("linux"):
+        assert np.abs(load(f"windows/{name}").astype(int) - load(f"linux/{name}")).max() <= 1
+
+
+def test_unicode_long_drive_and_unc_paths():
+    inner = Path("é 日本", *["x" * 60] * 5, "岩😀.png")
+    save("in" / inner, COLOR)
+    share = Path(os.environ["WINEPREFIX"], "dosdevices", "unc", "server", f"share{os.getpid()}")
+    share.parent.mkdir(parents=True, exist_ok=True)
+    share.unlink(missing_ok=True)
+    share.symlink_to(Path.cwd())
+    texup("Z:" + str(Path("in").resolve()).replace("/", "\\"), "-o", "out")
+    texup(rf"\\server\{share.name}\in")
+    assert load("out" / inner).shape == load("in_2x" / inner).shape == (80, 104, 3)
+    assert "1 up to date" in texup("in", "-o", "out").stdout
+
+
+def test_wildcards_are_expanded():
+    for name in ("a.png", "B.PNG", "c.tga"):
+        save(f"in/{name}", COLOR)
+    texup("in\\*.png", "-o", "out")
+    assert sorted(tree("out")) == ["B.PNG", "a.png"]
+
+
+def test_names_that_windows_takes_for_one_or_reserves_are_refused():
+    save("in/rock.png", COLOR)
+    save("in/Rock.tga", COLOR)
+    assert "would also be written" in texup("in", "--format", "jpg", code=1).stderr
+    assert "Windows does not allow" in error("in/rock.png", "-o", "CON.png")
+
+
+def test_an_output_that_another_program_holds_stays():
+    save("t.png", COLOR)
+    save("held.png", COLOR)
+    program = os.environ["TEXUP_EXE"].replace("/", "\\")
+    held = subprocess.run(
+        ["wine", "cmd", "/c", f"{program} t.png -o held.png --overwrite <held.png"], capture_output=True
+    )
+    assert held.returncode == 1 and b"another program has it open" in held.stderr
+    assert np.array_equal(load("held.png"), COLOR) and not list(Path().glob(".texup*"))
+
+
+def test_standard_streams_are_binary():
+    piped = subprocess.run(
+        [TEXUP, "upscale", "-"], input=save("t.png", COLOR).read_bytes(), capture_output=True, check=True
+    )
+    texup("t.png")
+    assert piped.stdout == Path("t_2x.png").read_bytes()
+
+
+def test_a_format_that_the_build_lacks_is_named():
+    assert (
+        "OpenImageIO, which TIFF needs"
+        in subprocess.run([TEXUP, save("t.tif", COLOR)], capture_output=True, text=True).stderr
+    )
