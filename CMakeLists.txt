@@ -88,6 +88,7 @@ texup_by_folder(texup_core)
 target_link_libraries(texup_core PUBLIC texup_options
                       PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json PkgConfig::xxhash ${CMAKE_DL_LIBS})
 target_include_directories(texup_core SYSTEM PRIVATE ${utf8_headers})
+target_link_options(texup_core INTERFACE $<$<BOOL:${MINGW}>:-Wl,--wrap=mbrtowc>)
 file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${module_folder})
 set_property(SOURCE src/base/system.cpp APPEND PROPERTY COMPILE_DEFINITIONS TEXUP_MODULE_FOLDER="${to_modules}")
 include(cmake/kernels.cmake)

@@ -118,19 +118,19 @@ def onnx_seconds(name: str, side: int) -> float:
     kernels["input.weight"] = first.reshape(-1, channels, 5, 5)
     nodes: list[NodeProto] = []
 
-    def node(kind: str, *inputs: str, **attributes: Any) -> str:
-        nodes.append(helper.make_node(kind, inputs, [f"v{len(nodes)}"], **attributes))
+    def node(kind: str, *inputs: str, attributes: dict[str, Any] | None = None) -> str:
+        nodes.append(helper.make_node(kind, inputs, [f"v{len(nodes)}"], **(attributes or {})))
         return f"v{len(nodes) - 1}"
 
     def layer(key: str, values: str) -> str:
-        return node("Conv", values, f"{key}.weight", auto_pad="SAME_UPPER")
+        return node("Conv", values, f"{key}.weight", attributes={"auto_pad": "SAME_UPPER"})
 
     state = layer("input", "x") if deep else node("Relu", layer("input", "x"))
     for block in range(len(weights) - 1 if deep else 0):
         state = node("Add", layer(f"block{block}", node("Relu", state)), state)
     if not deep:
         state = node("Relu", node("Add", layer("block0.outer", node("Relu", layer("block0.inner", state))), state))
-    last = node("DepthToSpace", layer("output", state), blocksize=4 if deep else 2)
+    last = node("DepthToSpace", layer("output", state), attributes={"blocksize": 4 if deep else 2})
     ends = [[helper.make_tensor_value_info(end, TensorProto.FLOAT, ["n", channels, None, None])] for end in ("x", last)]
     graph = helper.make_graph(
         nodes, name, ends[0], ends[1], [numpy_helper.from_array(v, k) for k, v in kernels.items()]

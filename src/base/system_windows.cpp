@@ -4,9 +4,11 @@
 #include <windows.h>
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 #include <cstdio>
 #include <regex>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/system.hpp"
@@ -79,11 +81,14 @@ fs::path tidied(const fs::path& path) {
 }
 
 fs::path real_path(const fs::path& path, std::error_code& problem) {
-    const std::shared_ptr<void> file = handle_of(path, FILE_READ_ATTRIBUTES);
     std::wstring name(UNICODE_STRING_MAX_CHARS, 0);
+    const std::shared_ptr<void> file = handle_of(path, FILE_READ_ATTRIBUTES);
     name.resize(file ? GetFinalPathNameByHandleW(file.get(), name.data(), UNICODE_STRING_MAX_CHARS, 0) : 0);
-    problem = name.empty() ? last_error() : std::error_code();
-    return name.empty() ? name : name.starts_with(LR"(\\?\UNC\)") ? L"\\" + name.substr(7) : name.substr(4);
+    problem = file ? std::error_code() : last_error();
+    if (!file) return {};
+    // Some drives, such as RAM disks, cannot say.
+    if (name.empty()) return tidied(path.has_root_directory() ? path : fs::current_path() / path);
+    return name.starts_with(LR"(\\?\UNC\)") ? L"\\" + name.substr(7) : name.substr(4);
 }
 
 std::string as_file_system_sees(const std::string& path) {
@@ -166,7 +171,6 @@ void wait_before_console_closes() {
 
 }  // namespace texup
 
-// The standard library lists a folder through these. MinGW's own stop at 260 characters.
 #include <dirent.h>
 
 namespace {
@@ -182,6 +186,22 @@ struct Listing {
 
 extern "C" {
 
+// The standard library turns a path into UTF-8, but text into a path by this, in the C locale (its bug 95048). The
+// build puts this one, for UTF-8, in its place. A character of four bytes takes two calls, one for each of its halves.
+size_t __wrap_mbrtowc(wchar_t* unit, const char* text, size_t size, mbstate_t* state) {
+    static_assert(sizeof(mbstate_t) >= sizeof(wchar_t));
+    wchar_t& waiting = *reinterpret_cast<wchar_t*>(state);
+    if (waiting != 0) return *unit = std::exchange(waiting, 0), 1;
+    const int length =
+        std::clamp(std::countl_one(static_cast<unsigned char>(*text)), 1, static_cast<int>(std::min<size_t>(size, 4)));
+    wchar_t units[4] = {};
+    const int count = MultiByteToWideChar(CP_UTF8, 0, text, length, units, 4);
+    *unit = units[0];
+    if (count == 2 && length == 4) waiting = units[1];
+    return *text == 0 ? 0 : length - (waiting != 0);
+}
+
+// The standard library lists a folder through these. MinGW's own stop at 260 characters.
 _WDIR* _wopendir(const wchar_t* path) {
     auto listing = std::make_unique<Listing>();
     listing->search = FindFirstFileW((std::filesystem::path(path) / "*").c_str(), &listing->found);

@@ -1,6 +1,6 @@
 #include "network/safetensors.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -36,6 +36,8 @@ def test_unicode_long_drive_and_unc_paths():
     share.unlink(missing_ok=True)
     share.symlink_to(Path.cwd())
     texup("Z:" + str(Path("in").resolve()).replace("/", "\\"), "-o", "out")
+    texup(save("é😀.png", COLOR))
+    assert Path("é😀_2x.png").exists()
     texup(rf"\\server\{share.name}\in")
     assert load("out" / inner).shape == load("in_2x" / inner).shape == (80, 104, 3)
     assert "1 up to date" in texup("in", "-o", "out").stdout

@@ -60,14 +60,17 @@ TEST_CASE("every instruction set agrees with the oracle on the shipped models") 
 TEST_CASE("16-bit products stay within half a step of the oracle, even on the hardest patches") {
     Random random(6);
     std::vector models{load_model("sharp"), load_model("faithful")};
-    for (const Shape& shape : {Shape{Form::centred, 3, 8, 0}, Shape{Form::centred, 7, 64, 3}}) models.push_back(oracle::random_model(shape, random));
+    for (const Shape& shape : {Shape{Form::centred, 3, 8, 0}, Shape{Form::centred, 7, 64, 3}})
+        models.push_back(oracle::random_model(shape, random));
     for (const Model& model : models) {
         Planes source = oracle::noise(200, 20, 3, random);
         for (float& value : source[1].values()) value = std::round(value);
-        for (size_t i = 0; i < source[2].size(); ++i) source[2][i] = static_cast<float>((i / (1 + i / 400) + i / 200) % 2);
+        for (size_t i = 0; i < source[2].size(); ++i)
+            source[2][i] = static_cast<float>((i / (1 + i / 400) + i / 200) % 2);
         for (const Kernels* kernels : supported_kernels()) {
             CAPTURE(kernels->name, model.shape.width);
-            CHECK(oracle::largest_error(model, source, {}, cpu_runner(model, *kernels, Products::fast)(source, {})) < 0.5 / 255);
+            CHECK(oracle::largest_error(model, source, {}, cpu_runner(model, *kernels, Products::fast)(source, {})) <
+                  0.5 / 255);
         }
     }
 }
@@ -97,29 +100,28 @@ TEST_CASE("a model file of format version 1 opens") {
 }
 
 TEST_CASE("a bad model file is refused with its cause") {
-    using Catch::Contains;
     TensorFile file = to_tensors(Model({Form::centred, 3, 4, 1, Base::bilinear}));
     const auto reopen = [&] { return model_from(parse_tensors(serialise(file))); };
     SECTION("cut anywhere") {
         const Bytes bytes = serialise(file);
         for (size_t size = 0; size < bytes.size(); size += 7)
-            CHECK_THROWS_WITH(parse_tensors(ByteView(bytes).first(size)), Contains("cut short"));
+            CHECK_THROWS_WITH(parse_tensors(ByteView(bytes).first(size)), mentions("cut short"));
     }
     SECTION("NaN") {
         file.tensors["output.weight"].values[3] = NAN;
-        CHECK_THROWS_WITH(reopen(), Contains("output.weight") && Contains("NaN"));
+        CHECK_THROWS_WITH(reopen(), mentions("output.weight") && mentions("NaN"));
     }
     SECTION("foreign") {
         file.metadata.clear();
-        CHECK_THROWS_WITH(reopen(), Contains("not a texup model"));
-        CHECK_THROWS_WITH(parse_tensors(bytes_of("just some text, and no model")), Contains("not a safetensors"));
+        CHECK_THROWS_WITH(reopen(), mentions("not a texup model"));
+        CHECK_THROWS_WITH(parse_tensors(bytes_of("just some text, and no model")), mentions("not a safetensors"));
     }
     SECTION("from a later release") {
         file.metadata["version"] = "3";
-        CHECK_THROWS_WITH(reopen(), Contains("version 3"));
+        CHECK_THROWS_WITH(reopen(), mentions("version 3"));
     }
     SECTION("tensors that do not fit the shape") {
         file.metadata["width"] = "5";
-        CHECK_THROWS_WITH(reopen(), Contains("input.weight") && Contains("shape"));
+        CHECK_THROWS_WITH(reopen(), mentions("input.weight") && mentions("shape"));
     }
 }

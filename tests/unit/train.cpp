@@ -132,8 +132,7 @@ TEST_CASE("training learns, and gives one result whatever the threads or interru
     CHECK(psnr_of(whole.model()) > psnr_of(start) + 3);
 
     ++recipe.seed;
-    CHECK_THROWS_WITH(Trainer(start, recipe, dataset, nullptr).resume(first.checkpoint()),
-                      Catch::Contains("other options"));
+    CHECK_THROWS_WITH(Trainer(start, recipe, dataset, nullptr).resume(first.checkpoint()), mentions("other options"));
 }
 
 TEST_CASE("a 4× model, rescaled to 2×, gives its result halved") {
