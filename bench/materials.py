@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/sampler.md: rendered error for each method, and the sampler beside block compression."""
+"""Prints the tables of docs/library.md: rendered error for each method, and the sampler beside block compression."""
 
 import json
 import re

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Trains the paper's ablations, scores them beside every filter and shipped model, and draws quality against cost.
+"""Trains the paper's ablations, and scores them beside every filter and patch model.
 
 Prints the tables of docs/quality.md. Models that are already in the work folder are not trained again.
 """
@@ -9,8 +9,6 @@ import json
 import subprocess
 from pathlib import Path
 from statistics import mean
-
-import matplotlib.pyplot as plt
 
 ROOT = Path(__file__).resolve().parent.parent
 KINDS = {"diffuse": ["diffuse"], "normal": ["normal"], "data": ["arm", "rough"]}
@@ -23,9 +21,6 @@ ABLATIONS = {
     "width 64, no base": ["--width", "64", "--base", "none"],
     "width 64, bicubic base": ["--width", "64", "--base", "bicubic"],
 }
-# For one RGB input texel. A filter is separable: two outputs in the first pass and four in the second.
-COSTS = {"bilinear": 36, "bicubic": 72, "lanczos": 108, "sharp": 8928, "faithful": 8928, "paper": 534272}
-COSTS |= {f"width {width}": 39 * width + 8 * width**2 for width in (8, 32, 64, 128)}
 METRICS = {"psnr": 2, "lpips": 3, "ssim": 3, "flip": 4, "grid": 2}
 
 Scores = list[dict[str, float]]
@@ -53,32 +48,12 @@ def scored(texup: Path, shared: Path, textures: list[Path], method: str) -> Scor
 
 
 def print_table(rows: dict[str, Scores]) -> None:
-    kinds = ("color", "normal", "data")
-    print("| method | PSNR | LPIPS | SSIM | FLIP | grid |" + "".join(f" LPIPS, {kind} |" for kind in kinds))
-    print("|---" * 9 + "|")
+    print("| method | PSNR | LPIPS | SSIM | FLIP | grid |")
+    print("|---" * 6 + "|")
     for name, files in rows.items():
         cells = [f"{mean(file[metric] for file in files):.{digits}f}" for metric, digits in METRICS.items()]
-        cells += [f"{mean(file['lpips'] for file in files if str(file['kind']) == kind):.3f}" for kind in kinds]
         print(f"| {name} | {' | '.join(cells)} |")
     print()
-
-
-def plot(rows: dict[str, Scores], path: Path) -> None:
-    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "texup", "font.size": 9})
-    figure, panels = plt.subplots(1, 2, figsize=(9, 3.4), layout="constrained")
-    titles = {"lpips": "LPIPS (lower is better)", "psnr": "PSNR in dB (higher is better)"}
-    for panel, (metric, title) in zip(panels, titles.items(), strict=True):
-        points = {name: (cost, mean(file[metric] for file in rows[name])) for name, cost in COSTS.items()}
-        widths = [points[name] for name in points if name.startswith("width")] + [points["paper"]]
-        panel.plot(*zip(*widths, strict=True), ".-", color="grey", label="the paper's form, widths 8 to 256")
-        for name, point in points.items():
-            if not name.startswith("width"):
-                panel.plot(*point, "o", color="tab:red" if name in ("sharp", "faithful") else "tab:blue")
-                panel.annotate(name, point, xytext=(6, 3), textcoords="offset points")
-        panel.set(xscale="log", xlabel="multiply-adds per RGB input texel", title=title, xlim=(20, 3e6))
-        panel.margins(y=0.1)
-    panels[1].legend(loc="lower right")
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
 def main() -> None:
@@ -106,7 +81,6 @@ def main() -> None:
     shipped = {method: scored(texup, shared, [validation], method) for method in methods}
     print_table(shipped)
     print_table(ablations)
-    plot(shipped | ablations, ROOT / "docs" / "quality.svg")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@
 
 namespace texup {
 
-// Remembers which files in an output folder texup wrote, and from what. docs/folders.md gives the format.
+// Remembers which files in an output folder texup wrote, and from what. docs/developing.md gives the format.
 // Threads may share one, and several processes one folder: each appends to a file of its own.
 class Journal {
 public:

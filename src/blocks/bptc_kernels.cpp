@@ -291,7 +291,7 @@ void encode_bc7(const Texels& texels, BlockFields<Ints>& fields) {
     try_bc7<4>(texels, 6, {}, ~Ints{}, search, solid ? every(1000) : every(4));
     if (const Ints wanted = solid & (search.error > fine); any(wanted)) {
         Ranking<3> ranking(texels, 2, 64);
-        for (int tries = 0; tries < 2; ++tries) {
+        for (int tries = 0; tries < 3; ++tries) {
             const Shapes shapes = ranking.next();
             try_bc7<3>(texels, 1, shapes, wanted, search);
             try_bc7<3>(texels, 3, shapes, wanted, search);

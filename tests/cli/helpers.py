@@ -42,7 +42,8 @@ def report(*arguments, code=0):
 
 def error(*arguments, code=1, **options):
     """The one line that a failing command prints."""
-    (line,) = texup(*arguments, code=code, **options).stderr.splitlines()
+    lines = texup(*arguments, code=code, **options).stderr.splitlines()
+    (line,) = (line for line in lines if "DXGI" not in line)  # which ONNX Runtime misses under Wine
     return line
 
 

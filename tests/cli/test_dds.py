@@ -1,4 +1,4 @@
-"""DDS in and out, checked with Pillow's decoder and with libsquish's BC1 and BC3 as the bar."""
+"""DDS in and out, checked with Pillow's decoder."""
 
 import struct
 import subprocess

@@ -38,7 +38,8 @@ void parse(ByteView file) {
     } else if (text.starts_with("8BPS")) {
         check_psd(file);
         // The picture that OpenImageIO would have read.
-        const Layout layout{static_cast<int>(big_field(file, 18) % 128), static_cast<int>(big_field(file, 14) % 128), 3};
+        const Layout layout{static_cast<int>(big_field(file, 18) % 128), static_cast<int>(big_field(file, 14) % 128),
+                            3};
         Document document{Image(layout)};
         add_saved_channel(file, document);
     } else if (text.starts_with("#?")) {
