@@ -94,7 +94,7 @@ public:
                   "cannot write");
             if (extension.empty()) continue;
             std::string name = zip_get_name(zip_.get(), status.index, ZIP_FL_ENC_RAW);
-            name = name.substr(0, name.rfind('.')) + extension;
+            name.replace(name.rfind('.'), std::string::npos, extension);
             check(zip_file_rename(zip_.get(), status.index, name.c_str(), 0) == 0, "cannot name an entry " + name);
         }
         target_ = &sink.stream();

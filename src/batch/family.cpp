@@ -83,7 +83,8 @@ bool are_frames(std::span<const Member> members) {
             }
         }
     }
-    return to_next < 0.7 * to_shifted;
+    constexpr double clearly_nearer = 0.7;
+    return to_next < clearly_nearer * to_shifted;
 }
 
 void share_borders(std::span<const Member> members, std::span<Family::Place> places) {

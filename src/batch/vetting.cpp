@@ -77,6 +77,7 @@ void refuse_broken_references(std::vector<Job>& jobs) {
 void keep_shard(std::vector<Job>& jobs, int kept, int shards) {
     constexpr uintmax_t cost_of_a_file = 16384;
     std::vector<std::tuple<uintmax_t, Path, size_t>> order;
+    order.reserve(jobs.size());
     for (const Job& job : jobs) {
         order.emplace_back(cost_of_a_file + job.store->size(job.input), job.relative, order.size());
     }

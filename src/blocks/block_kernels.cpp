@@ -4,6 +4,7 @@
 
 #include "blocks/blocks.hpp"
 #include "blocks/line_fit.hpp"
+#include "network/kernels.hpp"
 
 namespace texup::TEXUP_ISA {
 namespace {

@@ -309,10 +309,7 @@ void finish(float* values, const float* base, const float* low, const float* hig
 }  // namespace
 
 namespace TEXUP_ISA {
-void encode_block_row(const BlockRow& row);
-#ifdef __SSE2__
-void run_integers(const IntegerRun& run);
-#else
+#ifndef __SSE2__
 constexpr auto run_integers = nullptr;
 #endif
 

@@ -112,4 +112,13 @@ struct Kernels {
     void (*encode_blocks)(const BlockRow&);
 };
 
+#ifdef TEXUP_ISA
+namespace TEXUP_ISA {
+void encode_block_row(const BlockRow& row);
+#ifdef __SSE2__
+void run_integers(const IntegerRun& run);
+#endif
+}  // namespace TEXUP_ISA
+#endif
+
 }  // namespace texup

@@ -24,6 +24,12 @@ using Rows = std::vector<Row<T>>;
 
 constexpr const char *asked = "as asked", *by_default = "nothing says otherwise";
 
+// A tangent-space map's mean Z is above this, even on rough ground.
+constexpr float least_outward = 0.2F;
+
+// What compression leaves of a channel that was constant.
+constexpr float filler_range = 0.04F;
+
 bool always() { return true; }
 
 class Evidence {
@@ -148,12 +154,14 @@ private:
 
     // Object-space normals, tangent-space ones, or two channels of those.
     bool could_be_normals() const {
-        const bool outwards = normals_.mean[2] > 0.2F || normals_.blue_empty || normals_.constant[2];
+        const bool outwards = normals_.mean[2] > least_outward || normals_.blue_empty || normals_.constant[2];
         // Saved through sRGB's curve, they are neither centred nor of unit length, but still nearly all blue.
-        const bool encoded = normals_.mean[2] > 0.85F && std::max(normals_.mean[0], normals_.mean[1]) < 0.6F &&
+        constexpr float nearly_all = 0.85F, encoded_middle = 0.6F, mostly_unit = 0.9F;
+        const bool encoded = normals_.mean[2] > nearly_all &&
+                             std::max(normals_.mean[0], normals_.mean[1]) < encoded_middle &&
                              hidden_ == HiddenColor::none;
         return (normals_.centred() && outwards) ||
-               (!named_.weak && !normals_.grey && (normals_.roughly_unit > 0.9F || encoded));
+               (!named_.weak && !normals_.grey && (normals_.roughly_unit > mostly_unit || encoded));
     }
 
     // A name's word for a kind of map counts only where the pixels could be one.
@@ -209,17 +217,19 @@ private:
         Range all;
         for (const ChannelFacts& channel : colors())
             all = {std::min(all.low, channel.range.low), std::max(all.high, channel.range.high)};
-        return all.low < -0.05F * std::abs(all.high);
+        constexpr float deepest_dip = 0.05F;
+        return all.low < -deepest_dip * std::abs(all.high);
     }
 
     // Red and blue are filled in, and the other two lie round the middle.
     bool is_dxt5nm() const {
         const auto is_filled = [&](size_t c) {
-            return facts_.channels[c].range.high - facts_.channels[c].range.low < 0.04F;
+            return facts_.channels[c].range.high - facts_.channels[c].range.low < filler_range;
         };
         if (image_.channels != 4 || !is_filled(0) || !is_filled(2) || is_filled(1) || is_filled(3)) return false;
+        constexpr float most_tilt = 0.2F;
         const Range alpha = facts_.channels[3].range;
-        return std::abs(normals_.mean[1]) < 0.2F && alpha.low < 0.5F && alpha.high > 0.5F &&
+        return std::abs(normals_.mean[1]) < most_tilt && alpha.low < 0.5F && alpha.high > 0.5F &&
                !facts_.channels[3].rests_low && !facts_.channels[3].rests_high;
     }
 

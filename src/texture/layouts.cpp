@@ -5,6 +5,12 @@
 namespace texup {
 namespace {
 
+// A test holds if this share of its cases agree. Grading, noise and compression spoil the rest.
+constexpr double most_agree = 0.7;
+
+// Fewer cases than this could agree by chance.
+constexpr int least_cases = 8;
+
 std::array<Rect, 4> border_of(const Image& image) {
     return {{{0, 0, image.width, 1},
              {0, image.height - 1, image.width, 1},
@@ -40,6 +46,7 @@ bool is_color_table(const Image& image) {
         const int x = at[2] % across * side + at[0], y = at[2] / across * side + at[1];
         return planes[0].at(x, y) + planes[1].at(x, y) + planes[2].at(x, y);
     };
+    constexpr double least_climb = 0.1;  // of a line through the cube, in its three channels together
     // Along each axis of the cube the light climbs, or falls, far and almost without turning back.
     for (size_t axis = 0; axis < 3; ++axis) {
         double net = 0, travelled = 0;
@@ -49,7 +56,7 @@ bool is_color_table(const Image& image) {
             net += light(next) - light(at);
             travelled += std::abs(light(next) - light(at));
         }
-        if (!(std::abs(net) > 0.7 * travelled && std::abs(net) > 0.1 * side * side)) return false;
+        if (!(std::abs(net) > most_agree * travelled && std::abs(net) > least_climb * side * side)) return false;
     }
     return true;
 }
@@ -64,14 +71,15 @@ bool has_nine_patch_border(const Image& image) {
 
 bool is_split_over_bytes(const Image& image) {
     if (image.depth != Depth::u8 || image.colors != 3) return false;
+    constexpr int wrapping_step = 160;  // more than any slope gives
     for (const auto& [high, low] : {std::pair{0, 1}, {1, 2}, {2, 1}, {1, 0}}) {
         int wraps = 0, carries = 0;
         for_sampled_pairs(image, 1, [&, high = high, low = low](const uint8_t* a, const uint8_t* b) {
-            if (std::abs(b[low] - a[low]) <= 160) return;
+            if (std::abs(b[low] - a[low]) <= wrapping_step) return;
             ++wraps;
             carries += b[high] - a[high] == (b[low] < a[low] ? 1 : -1);
         });
-        if (wraps >= 8 && carries * 10 >= wraps * 7) return true;
+        if (wraps >= least_cases && carries >= most_agree * wraps) return true;
     }
     return false;
 }
@@ -97,7 +105,7 @@ bool is_swatches(const Image& image) {
     }
     // At 32×32, a photograph of gravel is as unrelated, but its colours lie closer together.
     const double least_step = (texels <= 16 * 16 ? 6.0 : 40.0) / 255;
-    return near > 0.7 * far && near > least_step * count;
+    return near > most_agree * far && near > least_step * count;
 }
 
 bool is_mostly_flat(const Image& image) {
@@ -124,19 +132,22 @@ bool is_shaded_in_color(const Image& image) {
                       });
     const auto [least, most] = std::ranges::minmax(squares);
     for (size_t c = 0; c < 3; ++c) {
-        if (!(products[c] > 0.7 * std::sqrt(squares[c] * squares[(c + 1) % 3]))) return false;
+        if (!(products[c] > most_agree * std::sqrt(squares[c] * squares[(c + 1) % 3]))) return false;
     }
-    return tint > 4 * count && least * 25 > most;
+    // A grey map is no picture in colour, nor is one with a channel that all but stands still.
+    constexpr double least_tint = 4, most_imbalance = 25;
+    return tint > least_tint * count && least * most_imbalance > most;
 }
 
 std::optional<Key> find_key(const Image& image) {
     if (image.depth != Depth::u8 || image.colors != 3) return std::nullopt;
     const auto color_at = [](const uint8_t* texel) { return Key{texel[0], texel[1], texel[2]}; };
     // Keys are picked to be unlike any art: each channel is near an end, and they differ.
+    constexpr int low_end = 32, high_end = 223;
     const auto is_vivid = [](const Key& color) {
         const auto [least, most] = std::ranges::minmax(color);
-        return least < 32 && most > 223 &&
-               std::ranges::all_of(color, [](int value) { return value < 32 || value > 223; });
+        return least < low_end && most > high_end &&
+               std::ranges::all_of(color, [](int value) { return value < low_end || value > high_end; });
     };
     std::map<Key, int> flat;
     for_sampled_pairs(image, 1, [&](const uint8_t* a, const uint8_t* b) {
@@ -145,13 +156,15 @@ std::optional<Key> find_key(const Image& image) {
     if (flat.empty()) return std::nullopt;
     const Key key = std::ranges::max_element(flat, {}, [](const auto& entry) { return entry.second; })->first;
     // A picture that clips to the colour, or is antialiased against it, comes close to it along the rim.
+    constexpr int close_step = 64, rim_for_each_close = 50;
     int rim = 0, close = 0;
     for_sampled_pairs(image, 1, [&](const uint8_t* a, const uint8_t* b) {
         if ((color_at(a) == key) == (color_at(b) == key)) return;
         ++rim;
-        close += std::max({std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])}) < 64;
+        close += std::max({std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])}) < close_step;
     });
-    return flat[key] >= 16 && rim >= 8 && close * 50 <= rim ? std::optional(key) : std::nullopt;
+    return flat[key] >= 2 * least_cases && rim >= least_cases && close * rim_for_each_close <= rim ? std::optional(key)
+                                                                                                   : std::nullopt;
 }
 
 }  // namespace texup

@@ -9,7 +9,20 @@ namespace {
 
 using Rgba8 = std::array<uint8_t, 4>;
 constexpr size_t most_colors = 256;
-constexpr int sprite_side = 64;
+constexpr int tiny_side = 16, small_side = 32, sprite_side = 64;  // the usual sizes of sprites
+constexpr int faint_step = 3;                                     // that no artist would draw on purpose
+constexpr int faint_alpha = 64;
+
+// The most of each sign of a smooth picture that pixel art may have, as shares of all changes between neighbours. In
+// few texels, shading looks like antialiasing, so more is allowed.
+constexpr double most_blends = 0.06, most_tiny_blends = 0.2, most_slopes = 0.1, most_small_slopes = 0.5;
+
+// The least share of neighbours that are equal: in a sprite with near twins among its colours, in one with many
+// colours, and in a large picture with few or many.
+constexpr double flat_with_twins = 0.25, flat_with_many = 0.3, flat_areas_of_few = 0.7, flat_areas_of_many = 0.9;
+
+// Counts of colours: too few for a photograph, few for a large picture, and the most in a sprite and in a tiny one.
+constexpr size_t surely_drawn = 12, few_colors = 32, sprite_colors = 64, tiny_sprite_colors = 100;
 
 // All that is invisible counts as one colour.
 std::vector<Rgba8> row_colors(const Image& image, int y) {
@@ -50,14 +63,14 @@ struct Census {
     void count_pair(const Rgba8& a, const Rgba8& b) {
         pairs += a[3] > 0 || b[3] > 0;
         changes += a != b;
-        faint_changes += a != b && distance(a, b) <= 3;
+        faint_changes += a != b && distance(a, b) <= faint_step;
     }
 
     void count_row(const std::vector<Rgba8>& row, const std::vector<Rgba8>& above) {
         for (size_t x = 0; x < row.size(); ++x) {
             if (x == 0 || row[x] != row[x - 1]) ++uses[std::bit_cast<uint32_t>(row[x])];
             shown += row[x][3] > 0;
-            faint += row[x][3] > 0 && row[x][3] < 64;
+            faint += row[x][3] > 0 && row[x][3] < faint_alpha;
             if (x > 0) count_pair(row[x], row[x - 1]);
             if (!above.empty()) count_pair(row[x], above[x]);
             if (x >= 2 && row[x - 2] != row[x - 1] && row[x - 1] != row[x])
@@ -101,21 +114,20 @@ FlatColors find_flat_colors(const Image& image) {
     if (census.changes == 0 || of_changes(census.faint_changes) > 0.5) return FlatColors::no;
     // A sprite is solid where it shows. One that is mostly faint is a decal.
     if (census.faint * 2 > census.shown) return FlatColors::no;
-    // By the shorter side, because a strip of animation frames is a sprite too. Shading in so few texels looks like
-    // antialiasing, so more of it is allowed.
+    // By the shorter side, because a strip of animation frames is a sprite too.
     const int side = std::min(image.width, image.height);
-    if (of_changes(census.blends) > (side <= 16 ? 0.2 : 0.06)) return FlatColors::no;
+    if (of_changes(census.blends) > (side <= tiny_side ? most_tiny_blends : most_blends)) return FlatColors::no;
     // A gradient is all slopes, and the rim of a large antialiased shape has many.
-    if (of_changes(census.slopes) > (side <= 32 ? 0.5 : 0.1)) return FlatColors::no;
+    if (of_changes(census.slopes) > (side <= small_side ? most_small_slopes : most_slopes)) return FlatColors::no;
     const double flat = 1 - static_cast<double>(census.changes) / static_cast<double>(census.pairs);
     // Some sprites have near twins among their colours, and show by their flat runs that they were drawn.
-    if (census.crowding() > 0.5 && (side > 32 || flat < 0.25)) return FlatColors::no;
-    const size_t most = std::clamp<size_t>(texels * 2 / 5, 2, side <= 16 ? 100 : 64);
+    if (census.crowding() > 0.5 && (side > small_side || flat < flat_with_twins)) return FlatColors::no;
+    const size_t most = std::clamp<size_t>(texels * 2 / 5, 2, side <= tiny_side ? tiny_sprite_colors : sprite_colors);
     // From 32 texels on, a photograph that was put on a palette is told by its lack of flat runs.
-    const bool drawn = side < 32 || colors <= 12 || flat >= 0.3;
-    if (colors <= most && drawn && (side <= 32 || std::max(image.width, image.height) <= sprite_side))
+    const bool drawn = side < small_side || colors <= surely_drawn || flat >= flat_with_many;
+    if (colors <= most && drawn && (side <= small_side || std::max(image.width, image.height) <= sprite_side))
         return FlatColors::sprite;
-    return flat >= (colors <= 32 ? 0.7 : 0.9) ? FlatColors::areas : FlatColors::no;
+    return flat >= (colors <= few_colors ? flat_areas_of_few : flat_areas_of_many) ? FlatColors::areas : FlatColors::no;
 }
 
 }  // namespace texup

@@ -136,9 +136,11 @@ NormalStatistics normal_statistics(const Image& image) {
         return share * static_cast<float>(std::ranges::count_if(
                            lengths, [=](float length) { return std::abs(length - centre) <= tolerance; }));
     };
-    result.tight = within(result.length, 0.015F);
-    result.close = within(result.length, 0.05F);
-    result.roughly_unit = within(1, 0.25F);
+    // How far a length is moved by 8-bit rounding, by compression, and by an artist who blurs or blends the map.
+    constexpr float by_rounding = 0.015F, by_compression = 0.05F, by_editing = 0.25F;
+    result.tight = within(result.length, by_rounding);
+    result.close = within(result.length, by_compression);
+    result.roughly_unit = within(1, by_editing);
     return result;
 }
 

@@ -6,6 +6,10 @@
 namespace texup {
 namespace {
 
+// How large the step across a seam may be: in steps beside it, and as a share of that between unrelated lines. Resizing
+// and JPEG about double a seamless map's, and then its detail must line up.
+constexpr double smooth_step = 1.5, smooth_share = 0.6, resized_step = 2.2, lined_up_share = 0.85;
+
 // Lines that run along the seam. Line 0 is the first after it, and line -1 the last before it.
 class Lines {
 public:
@@ -70,9 +74,10 @@ bool tiles_along(const Image& image, Axis axis, int first_channel, int channels)
     const double unseen = image.depth == Depth::u8 ? 1.0 / 255 : 1.0 / 65535;
     const double seam = lines.step(0, -1, 0, lines.length()), beside = lines.largest_step_beside(0, lines.length());
     const bool invisible = seam <= 1.1 * beside || seam <= std::min(3 * unseen, beside + 1.5 * unseen);
-    const bool smooth = seam <= 1.5 * beside && seam < 0.6 * lines.distant_step();
+    const bool smooth = seam <= smooth_step * beside && seam < smooth_share * lines.distant_step();
     // Published maps were mostly resized and compressed without wrapping, which leaves their seams a little rough.
-    const bool lines_up = seam <= 2.2 * beside && seam < 0.85 * std::min(lines.slid_step(), lines.distant_step());
+    const bool lines_up =
+        seam <= resized_step * beside && seam < lined_up_share * std::min(lines.slid_step(), lines.distant_step());
     if (!invisible && !smooth && !lines_up) return false;
     // One island of an atlas that touches the border is lost in the mean.
     constexpr int stretch = 32;

@@ -14,9 +14,12 @@ void check_cells(Size source, Size cell, Size result) {
 }
 
 std::optional<NormalLength> length_to_keep(const NormalStatistics& normals, bool lossy) {
-    const bool one_length = normals.tight >= 0.95F || (lossy && normals.close >= 0.95F);
-    if (normals.grey || normals.blue_empty || !one_length || normals.length < 0.2F) return std::nullopt;
-    return NormalLength{std::abs(normals.length - 1) < 0.012F ? 1 : normals.length, normals.scale, normals.offset,
+    // A few texels may be padding. A length that 8-bit rounding cannot tell from 1 is 1, and a short one is no
+    // normal's.
+    constexpr float nearly_all = 0.95F, rounding = 0.012F, shortest = 0.2F;
+    const bool one_length = normals.tight >= nearly_all || (lossy && normals.close >= nearly_all);
+    if (normals.grey || normals.blue_empty || !one_length || normals.length < shortest) return std::nullopt;
+    return NormalLength{std::abs(normals.length - 1) < rounding ? 1 : normals.length, normals.scale, normals.offset,
                         normals.constant};
 }
 
@@ -86,7 +89,7 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
         treatment.key = find_key(image);
         if (!treatment.key) return;
         say(fmt::format("key {:02x}: a vivid ground with a hard rim", fmt::join(*treatment.key, "")));
-        treatment.doubts.push_back("its ground colour is taken to stand for transparent");
+        treatment.doubts.emplace_back("its ground colour is taken to stand for transparent");
     }
 }
 
