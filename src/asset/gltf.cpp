@@ -75,8 +75,10 @@ private:
     void add_link(const std::string& what, const std::string& uri, Link::Type type, const Use& use) {
         constexpr size_t most_shown = 200;
         if (const Path file = file_of(uri); !file.empty()) return links_.push_back({uri, file, type, use});
-        notes_.push_back(fmt::format("{} is left as it is: '{}' is no file inside the input's folder", what,
-                                     uri.substr(0, most_shown)));
+        notes_.push_back(
+            fmt::format("{} is left as it is: '{}' is no file inside the input's folder; if it lies nearby, give a "
+                        "folder that holds both",
+                        what, uri.substr(0, most_shown)));
     }
 
     const std::optional<std::string>& buffer(size_t index) {

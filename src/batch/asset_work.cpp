@@ -6,7 +6,7 @@
 
 namespace texup {
 
-AssetWork::AssetWork(const Job& job, const Request& request, const std::set<Path>& failed)
+AssetWork::AssetWork(const Job& job, const Request& request, const Failures& failed)
     : request_(request),
       output_(job.asset->output),
       asset_(asset_type(job.input) == AssetType::pack ? open_pack(*job.store, job.input)
@@ -16,6 +16,8 @@ AssetWork::AssetWork(const Job& job, const Request& request, const std::set<Path
     for (const Job& member : plan_.jobs)
         fingerprint_ += member.relative.generic_string() + member.error + options_hash(member, request);
     for (const AssetJob::Link& link : job.asset->links) {
+        if (failed.contains(link.input) && !failed.at(link.input))
+            fail("it is not written, because it needs {}", link.input.string());
         const Path way = way_to(failed.contains(link.input) ? link.kept : link.output, output_.parent_path());
         asset_->relink(link.uri, way);
         fingerprint_ += way.generic_string();

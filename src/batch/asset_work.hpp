@@ -1,16 +1,17 @@
 #pragma once
 
-#include <set>
-
 #include "batch/run.hpp"
 
 namespace texup {
+
+// The inputs that have failed, and whether each is kept.
+using Failures = std::map<Path, bool>;
 
 // One asset of a run: the plan for what is in it, and the outcome, which its jobs share.
 class AssetWork {
 public:
     // Opens it, and decodes no texture. The links to `failed` inputs lead to where those are kept.
-    AssetWork(const Job& job, const Request& request, const std::set<Path>& failed);
+    AssetWork(const Job& job, const Request& request, const Failures& failed);
 
     // Changes with all that decides its output, apart from its own bytes.
     const std::string& fingerprint() const { return fingerprint_; }

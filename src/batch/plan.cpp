@@ -348,13 +348,13 @@ private:
                 model.asset->links.push_back({link.uri, writer.input, writer.output, copy});
                 if (!writer.copy && !fs::equivalent(copy, link.file, absent)) kept[writer.output] = copy;
             }
-            last.push_back(model);
             for (const auto& [uri, job] : own_hosts) {
                 Job& host = last.emplace_back(model);
                 host.output = job.output;
                 host.relative = job.relative;
                 host.asset->host = {uri, job.input, job.output, {}};
             }
+            last.push_back(model);
         }
         std::erase_if(plan_.jobs, [&](const Job& job) { return hosts.contains(tidied(job.input)); });
         for (Job& job : plan_.jobs) job.kept = kept.contains(job.output) ? kept[job.output] : Path();

@@ -92,7 +92,7 @@ public:
         const auto assets = std::ranges::find_if(plan_.jobs, [](const Job& job) { return job.asset.has_value(); });
         do_all({plan_.jobs.begin(), assets});
         for (const Outcome& outcome : outcomes_) {
-            if (outcome.status == Status::failed) failed_.insert(outcome.input);
+            if (outcome.status == Status::failed) failed_[outcome.input] = outcome.is_kept;
         }
         do_all({assets, plan_.jobs.end()});
         for (auto& [folder, journal] : journals_) {
@@ -117,6 +117,8 @@ private:
     struct Source {
         Input input;
         std::optional<AssetWork> asset{};
+        bool has_room = false;  // for the output of the job in work
+        bool has_failed = false;
     };
 
     void open_folders() {
@@ -168,11 +170,15 @@ private:
             return outcome_of(copy, source);
         };
         Outcome outcome;
+        source.has_room = false;
         try {
             outcome = about(job.input.string(), [&] { return attempt(job, source); });
         } catch (const Error& error) {
             outcome = {Status::failed, error.what()};
-            if (!job.kept.empty()) copied_to(job.kept);
+            source.has_failed = true;
+            // Where the output's place is taken, what lies there may be another model's.
+            outcome.is_kept = target_ || (!job.copy && source.has_room &&
+                                          (job.kept.empty() || copied_to(job.kept).status != Status::failed));
         } catch (const NoStillPicture&) {
             const Path copy = job.otherwise.value_or(Path());
             if (!copy.empty()) return copied_to(job.folder / copy);
@@ -187,6 +193,7 @@ private:
     Outcome attempt(const Job& job, Source& source) {
         if (!job.error.empty()) fail("{}", job.error);
         std::optional<AssetWork>& asset = source.asset;
+        if (job.asset && source.has_failed) fail("it is not written, because one of its buffers is not");
         if (job.asset && !asset) asset.emplace(job, request_, failed_);
         std::optional<Freshness> freshness;
         if (!job.folder.empty()) {
@@ -197,6 +204,7 @@ private:
         const Freshness::State state = freshness ? freshness->state() : Freshness::State::missing;
         if (state == Freshness::State::current) return {Status::current};
         const Existing existing = target_ ? Existing::keep : check_output(job, request_, state, source.input);
+        source.has_room = true;
         std::optional<Conversion> conversion;
         Outcome outcome = asset ? asset->run(listener_) : prepare(job, request_, source.input, conversion);
         if (request_.dry_run || outcome.status == Status::passed_over || (target_ && outcome.status == Status::copied))
@@ -227,7 +235,7 @@ private:
     Asset* target_;
     std::vector<Outcome> outcomes_;
     std::map<Path, Journal> journals_;
-    std::set<Path> failed_;
+    Failures failed_;
 };
 
 }  // namespace

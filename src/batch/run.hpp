@@ -32,6 +32,7 @@ struct Outcome {
     std::optional<Glimpse> glimpse{};
 
     Path input{}, output{};
+    bool is_kept = false;    // it failed, and a model can name the original in its place
     bool is_member = false;  // of an asset
     Outcomes inside{};       // an asset's, until they join those of its run
 };

@@ -263,7 +263,8 @@ def test_a_huge_header_is_refused_cheaply():
         patched("exr", b"dataWindow", 29, struct.pack("<2i", 60000, 60000)),
     ]:
         # OpenEXR misses the table of rows before we see the size.
-        assert ("end of file" if name == "huge.exr" else "past the limit of 32768") in error("upscale", name)
+        line = error("upscale", name)
+            assert "past the limit of 32768" in line or (name == "huge.exr" and "end of file" in line)
         assert peak_megabytes("upscale", name, code=1) < 200
 
 

@@ -180,6 +180,19 @@ def test_the_journal_covers_a_model_and_what_it_says_of_loose_images():
     assert statuses("--config", "c.toml")["a.glb"] == "packed" and Opened("out/a.glb").pixels().shape == (96, 96, 3)
 
 
+def test_a_model_is_not_written_without_the_files_that_it_needs():
+    for name in "ab":
+        Model().color(COLOR).save(f"shared/{name}.gltf", "s.bin")
+        Model().color(COLOR, "t.png").save(f"{name}/{name}.gltf")
+    clash = Model().color(COLOR, "t.png")
+    clash.material["emissiveTexture"] = clash.texture(encoded(COLOR, "jpeg"), "t.jpg")
+    clash.save("clash/a.gltf")
+    texup("a/a.gltf", "-o", "out/")
+    for words in (["shared"], ["clash", "--format", "webp"], ["b/b.gltf", "-o", "out/"]):
+        assert "it is not written" in texup(*words, code=1).stderr
+    assert sorted(tree("out")) == ["a.gltf", "t.png"] and not list(Path().glob("*_2x/*.gltf"))
+
+
 def test_a_wavefront_material_gives_kinds():
     for name in ("a b", "n", "r", "maps/h"):
         save(f"in/{name}.png", COLOR[..., 0] if name == "maps/h" else NORMALS if name == "a b" else COLOR)

@@ -1,5 +1,7 @@
 #include "io/oiio/module.hpp"
 
+#include <tiffio.h>
+
 #include "api/texup/export.hpp"
 #include "base/context.hpp"
 
@@ -23,6 +25,8 @@ namespace {
 
 Document read_in(ByteView file, const ReadOptions& options, const Context& context) {
     const ContextScope scope(context);
+    // OpenImageIO 3 lets libtiff print its warnings.
+    [[maybe_unused]] static const auto earlier = TIFFSetWarningHandler(nullptr);
     return read_with_oiio(file, options);
 }
 
