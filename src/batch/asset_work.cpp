@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/error.hpp"
 #include "batch/freshness.hpp"
 
 namespace texup {

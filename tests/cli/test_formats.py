@@ -238,7 +238,7 @@ def test_a_cut_file_gives_an_error_and_no_output(extension):
 @pytest.mark.parametrize("extension", ["png", "jpg", "tif", "exr"])
 def test_a_corrupt_file_gives_an_error(extension):
     data = bytearray(in_format(extension).read_bytes())
-    data[len(data) // 2 : len(data) // 2 + 200] = bytes(200)
+    data[len(data) // 2 : len(data) // 2 + 200] = b"\xff\xd0" * 100  # JPEG has no checksum, so its damage must be a stray marker
     Path(f"bad.{extension}").write_bytes(data)
     assert "damaged" in error("upscale", f"bad.{extension}")
 
