@@ -238,7 +238,8 @@ def test_a_cut_file_gives_an_error_and_no_output(extension):
 @pytest.mark.parametrize("extension", ["png", "jpg", "tif", "exr"])
 def test_a_corrupt_file_gives_an_error(extension):
     data = bytearray(in_format(extension).read_bytes())
-    data[len(data) // 2 : len(data) // 2 + 200] = b"\xff\xd0" * 100  # JPEG has no checksum, so its damage must be a stray marker
+    # JPEG has no checksum, so only a stray marker shows its damage.
+    data[len(data) // 2 : len(data) // 2 + 200] = b"\xff\xd0" * 100
     Path(f"bad.{extension}").write_bytes(data)
     assert "damaged" in error("upscale", f"bad.{extension}")
 
@@ -264,7 +265,7 @@ def test_a_huge_header_is_refused_cheaply():
     ]:
         # OpenEXR misses the table of rows before we see the size.
         line = error("upscale", name)
-            assert "past the limit of 32768" in line or (name == "huge.exr" and "end of file" in line)
+        assert "past the limit of 32768" in line or (name == "huge.exr" and "end of file" in line)
         assert peak_megabytes("upscale", name, code=1) < 200
 
 
