@@ -79,13 +79,12 @@ Owned<hipStream_t> new_stream() {
 
 class Stream {
 public:
-    Stream(const Model& model, Products products) : shape_(model.shape) {
+    Stream(const Model& model, [[maybe_unused]] Products products) : shape_(model.shape) {
         auto* packer = pack;
 #ifdef __CUDACC__
         on_matrix_units_ = products == Products::fast;
         if (on_matrix_units_) packer = matrix::pack;
 #endif
-        static_cast<void>(products);
         std::vector<Four> packed;
         for (const Layer& layer : model.layers) {
             layers_.push_back(packer(model, layer, packed));
@@ -151,8 +150,8 @@ private:
     }
 
     Shape shape_;
-    int features_ = 8;  // as much room as a group of fp16 features
-    bool on_matrix_units_ = false;
+    int features_ = 8;                               // as much room as a group of fp16 features
+    [[maybe_unused]] bool on_matrix_units_ = false;  // only CUDA has them
     Owned<hipStream_t> stream_ = new_stream();
     Owned<hipEvent_t> start_ = new_event(), end_ = new_event();
     std::vector<PackedLayer> layers_;
