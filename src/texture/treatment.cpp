@@ -85,7 +85,7 @@ void keep_facts(const Image& image, const Hints& hints, const Facts& facts, cons
         say(fmt::format("sum {:.2f}: the first {} channels always have it", facts.sum->total, facts.sum->channels));
     }
     if (!treatment.key && treatment.kind == Kind::color && !hints.lossy &&
-        (!image.has_alpha || facts.channels[3].is_constant())) {
+        (!image.has_alpha || facts.channels[image.alpha()].is_constant())) {
         treatment.key = find_key(image);
         if (!treatment.key) return;
         say(fmt::format("key {:02x}: a vivid ground with a hard rim", fmt::join(*treatment.key, "")));
