@@ -63,9 +63,7 @@ void add_overwrite(CLI::App& app, Existing& existing, const std::string& help) {
 
 void add_threads(CLI::App& app) {
     add_parsed(app, "--threads", "N", "Threads to use (default: all that this process may)",
-               [](const std::string& text) {
-                   process_context().threads = static_cast<int>(parse_number(text, 1, 1024, true));
-               });
+               [](const std::string& text) { process_context().threads = parse_whole(text, 1, 1024); });
 }
 
 void add_lpips(CLI::App& app, Path& weights) {

@@ -3,6 +3,7 @@
 #include "asset/gltf.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "io/bytes.hpp"
 
 namespace texup::gltf {
 namespace {
@@ -17,18 +18,9 @@ void check_depth(const Json& json, int levels_left = 200) {
     for (const Json& child : json) check_depth(child, levels_left - 1);
 }
 
-uint32_t word_at(std::string_view bytes, size_t offset) {
-    uint32_t word = 0;
-    if (offset + sizeof(word) > bytes.size()) fail("the file is cut short");
-    std::memcpy(&word, &bytes[offset], sizeof(word));
-    return word;
-}
-
 std::string_view take_chunk(std::string_view& rest) {
-    const size_t size = word_at(rest, 0);
-    if (chunk_header_size + size > rest.size()) fail("the file is cut short");
-    const std::string_view chunk = rest.substr(chunk_header_size, size);
-    rest.remove_prefix(chunk_header_size + size);
+    const std::string_view chunk = text_of(slice(bytes_of(rest), chunk_header_size, field(bytes_of(rest), 0)));
+    rest.remove_prefix(chunk_header_size + chunk.size());
     return chunk;
 }
 
@@ -52,9 +44,10 @@ File::File(ByteView bytes) : is_binary(text_of(bytes).starts_with(magic)) {
     std::string_view text = text_of(bytes);
     if (text.starts_with("version https://git-lfs")) fail("a Git LFS pointer, not the model; run 'git lfs pull'");
     if (is_binary) {
-        if (word_at(text, 4) != 2) fail("it is glTF {}, and texup reads glTF 2", word_at(text, 4));
-        if (word_at(text, 8) > text.size() || word_at(text, 8) < header_size) fail("the file is cut short");
-        std::string_view rest = text.substr(header_size, word_at(text, 8) - header_size);
+        if (field(bytes, 4) != 2) fail("it is glTF {}, and texup reads glTF 2", field(bytes, 4));
+        const size_t size = field(bytes, 8);
+        if (size > text.size() || size < header_size) fail("the file is cut short");
+        std::string_view rest = text.substr(header_size, size - header_size);
         text = take_chunk(rest);
         if (rest.size() >= chunk_header_size && rest.substr(4, 4) == binary_chunk) binary = take_chunk(rest);
         later_chunks = rest;
@@ -73,8 +66,9 @@ void File::write(Sink& sink) const {
                         (binary ? chunk_header_size + in_words(binary->size()) : 0) + later_chunks.size();
     if (size > UINT32_MAX) fail("it would pass GLB's limit of 4 GB; --size or --format jpg makes it smaller");
     const auto write_word = [&](size_t value) {
-        const auto word = static_cast<uint32_t>(value);
-        sink.write({reinterpret_cast<const uint8_t*>(&word), sizeof(word)});
+        std::array<uint8_t, 4> word{};
+        set_field(word, 0, value);
+        sink.write(word);
     };
     const auto write_chunk = [&](std::string_view type, std::string_view chunk, char padding) {
         write_word(in_words(chunk.size()));

@@ -67,7 +67,9 @@ std::vector<std::pair<Path, Use>> wavefront_uses(const Store& store, const std::
     Files known;
     for (const Path& path : files) {
         if (lower_case(path.extension().string()) != ".mtl") continue;
-        for (size_t i = known.empty() ? 0 : files.size(); i < files.size(); ++i) known[folded(files[i])] = files[i];
+        if (known.empty()) {
+            for (const Path& file : files) known[folded(file)] = file;
+        }
         std::vector<std::pair<Path, Use>> uses;
         try {
             read_materials(decoded_text(text_of(store.read(path))), path, known, uses);

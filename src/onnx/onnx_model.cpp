@@ -18,7 +18,7 @@ constexpr double working_memory = 1.55e9;
 
 // The files that a model's tensors name as their "location", by the bytes that protobuf gives such an entry. The
 // runtime checks them too, but follows links.
-std::vector<Path> weight_files(std::string_view model, const Path& folder) {
+std::set<Path> weight_files(std::string_view model, const Path& folder) {
     constexpr std::string_view entry = "\x0a\x08location\x12";
     std::set<Path> files;
     for (size_t at = 0; (at = model.find(entry, at)) != std::string_view::npos;) {
@@ -33,7 +33,7 @@ std::vector<Path> weight_files(std::string_view model, const Path& folder) {
             fail("it names {}, which is no file in its own folder", name.string());
         files.insert(folder / name);
     }
-    return {files.begin(), files.end()};
+    return files;
 }
 
 OnnxSession open_session(const Path& file, bool on_gpu) {

@@ -31,7 +31,7 @@ Key parse_key(const std::string& text) {
     Key key;
     for (size_t c = 0; c < 3; ++c)
         key[c] = static_cast<uint8_t>(is_hexadecimal ? std::stoi(match[c + 1], nullptr, 16)
-                                                     : parse_number(match[c + 1], 0, 255, true));
+                                                     : parse_whole(match[c + 1], 0, 255));
     return key;
 }
 

@@ -7,7 +7,7 @@ namespace texup {
 
 size_t DdsFormat::row_bytes(int width) const {
     const size_t texels = width;
-    if (has_blocks()) return (texels + 3) / 4 * (codec == DdsCodec::bc1 || codec == DdsCodec::bc4 ? 8 : 16);
+    if (has_blocks()) return (texels + 3) / 4 * block_bytes(blocks());
     if (codec == DdsCodec::pairs) return (texels + 1) / 2 * 4;
     return texels * (codec == DdsCodec::plain ? channels * bytes_per_value(depth) : packing.bytes);
 }

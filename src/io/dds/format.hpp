@@ -1,5 +1,6 @@
 #pragma once
 
+#include "blocks/blocks.hpp"
 #include "io/output.hpp"
 #include "io/packing.hpp"
 
@@ -25,6 +26,9 @@ struct DdsFormat {
     bool is_writable() const { return codec != DdsCodec::palette && codec != DdsCodec::pairs; }
 
     bool has_blocks() const { return codec >= DdsCodec::bc1; }
+    BlockCodec blocks() const {
+        return static_cast<BlockCodec>(static_cast<int>(codec) - static_cast<int>(DdsCodec::bc1));
+    }
 
     // Of a row of texels, or of blocks.
     size_t row_bytes(int width) const;

@@ -9,10 +9,6 @@
 namespace texup {
 namespace {
 
-BlockCodec blocks_of(const DdsFormat& format) {
-    return static_cast<BlockCodec>(static_cast<int>(format.codec) - static_cast<int>(DdsCodec::bc1));
-}
-
 void copy_values(const uint8_t* from, size_t from_step, uint8_t* to, size_t to_step, size_t count) {
     for (size_t i = 0; i < count; ++i)
         std::memcpy(to + i * to_step, from + i * from_step, std::min(from_step, to_step));
@@ -39,7 +35,7 @@ Bytes encode_plain(const DdsFormat& format, const Image& image) {
 }  // namespace
 
 void decode_surface(const DdsFormat& format, ByteView data, Image& image) {
-    if (format.has_blocks()) return decode_blocks(blocks_of(format), format.is_signed, data.data(), image);
+    if (format.has_blocks()) return decode_blocks(format.blocks(), format.is_signed, data.data(), image);
     for (int y = 0; y < image.height; ++y) {
         const ByteView row = data.subspan(y * format.row_bytes(image.width), format.row_bytes(image.width));
         if (format.codec == DdsCodec::packed) {
@@ -57,7 +53,7 @@ Bytes encode_surface(const DdsFormat& format, const Image& image) {
     if (format.codec == DdsCodec::plain) return encode_plain(format, image);
     Bytes data(format.level_bytes(image.width, image.height));
     if (format.has_blocks()) {
-        encode_blocks(blocks_of(format), format.is_signed, image, data.data());
+        encode_blocks(format.blocks(), format.is_signed, image, data.data());
         return data;
     }
     Packing packing = format.packing;

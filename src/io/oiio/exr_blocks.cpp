@@ -33,11 +33,6 @@ Bytes zip_block(const Image& band, int top, int count, std::span<const int> orde
     return packed.size() < whole ? packed : plain;
 }
 
-template <class Number>
-ByteView bytes_in(const std::vector<Number>& numbers) {
-    return {reinterpret_cast<const uint8_t*>(numbers.data()), numbers.size() * sizeof(Number)};
-}
-
 }  // namespace
 
 int exr_block_rows(const OIIO::ImageSpec& spec) {
@@ -49,7 +44,7 @@ int exr_block_rows(const OIIO::ImageSpec& spec) {
 void write_exr_blocks(const RowSource& source, const OIIO::ImageSpec& spec, std::span<const int> order,
                       ByteView empty_file, Sink& file) {
     const int rows = exr_block_rows(spec);
-    std::vector<uint64_t> starts((spec.height + rows - 1) / rows);
+    Bytes starts(sizeof(uint64_t) * ((spec.height + rows - 1) / rows));
     std::vector<int> by_name(order.size());
     std::iota(by_name.begin(), by_name.end(), 0);
     std::ranges::sort(by_name, {}, [&](int channel) { return spec.channelnames[channel]; });
@@ -62,15 +57,19 @@ void write_exr_blocks(const RowSource& source, const OIIO::ImageSpec& spec, std:
             blocks.push_back(zip_block(band, y, std::min(rows, band.height - y), by_name));
         return [&, first, all = std::move(blocks)] {
             for (int y = first; const Bytes& block : all) {
-                starts[y / rows] = std::exchange(end, end + 8 + block.size());
-                file.write(bytes_in(std::vector{spec.y + y, static_cast<int>(block.size())}));
+                std::array<uint8_t, 8> header{};
+                set_field(header, 0, spec.y + y);
+                set_field(header, 4, block.size());
+                set_field(starts, sizeof(end) * (y / rows), end, sizeof(end));
+                file.write(header);
                 file.write(block);
+                end += header.size() + block.size();
                 y += rows;
             }
         };
     });
-    file.stream().seekp(static_cast<std::streamoff>(empty_file.size() - bytes_in(starts).size()));
-    file.write(bytes_in(starts));
+    file.stream().seekp(static_cast<std::streamoff>(empty_file.size() - starts.size()));
+    file.write(starts);
 }
 
 }  // namespace texup
