@@ -32,7 +32,7 @@ Use use_of(const Json& material, const std::string& slot, const Json& sampler) {
     use.alpha = gives_alpha ? AlphaUse::coverage : AlphaUse::data;
     if (gives_alpha && mode == "MASK") {
         // What is tested is the texture's alpha times the material's.
-        const Json& factor = element(member(member(material, "pbrMetallicRoughness"), "baseColorFactor"), 3U);
+        const Json factor = element(member(member(material, "pbrMetallicRoughness"), "baseColorFactor"), 3U);
         use.cutoff = material.value("alphaCutoff", 0.5F) / (factor > 0 ? factor.get<float>() : 1);
     }
     use.edge_x = edge_of(member(sampler, "wrapS"));

@@ -2,7 +2,6 @@
 
 #include "base/error.hpp"
 #include "base/system.hpp"
-#include "network/forward.hpp"
 
 namespace texup {
 namespace {
@@ -20,12 +19,13 @@ Gpu::Gpu() : module_(load_module()) {
     if (devices_.empty()) fail("no GPU device for the {} module: {}", module_.runtime, why);
 }
 
-Planes Gpu::enlarge(const Planes& source, const Planes& hints, const Model& model, Products products) {
+Planes Gpu::enlarge(const Planes& source, const Planes& hints, const Model& model, Shortcuts shortcuts) {
+    const Products products = shortcuts.products;
     std::unique_lock lock(mutex_);
     auto idle = idle_.extract({&model, products});
     lock.unlock();
     GpuStream stream = idle ? std::move(idle.mapped()) : module_.open(model, products);
-    Planes result = enlarge_groups(source, hints, model.shape, stream);
+    Planes result = enlarge_groups(source, hints, model.shape, stream, shortcuts.channels);
     lock.lock();
     idle_.emplace(std::pair{&model, products}, std::move(stream));
     return result;

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "gpu/module.hpp"
+#include "network/forward.hpp"
 
 namespace texup {
 
@@ -17,7 +18,7 @@ public:
     const std::vector<GpuDevice>& devices() const { return devices_; }
 
     // As a Runner on the CPU. `model` must outlive this.
-    Planes enlarge(const Planes& source, const Planes& hints, const Model& model, Products products);
+    Planes enlarge(const Planes& source, const Planes& hints, const Model& model, Shortcuts shortcuts);
 
 private:
     const GpuModule& module_;

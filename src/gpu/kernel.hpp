@@ -59,18 +59,52 @@ struct Window {
     TEXUP_PATCH float operator()(int x, int y) const { return middle[y * stride + x]; }
 };
 
+// One of the four texels that replace a patch's middle.
+__device__ inline float& quarter(const Job& job, int index, int channel, int i) {
+    return job.target[((channel * job.height + index / job.width) * 2 + i / 2) * 2 * job.width + index % job.width * 2 +
+                      i % 2];
+}
+
 __device__ inline void store_patch(const Job& job, int index, int channel, const Four& change) {
     if (index >= job.width * job.height) return;
     const Window at(job, index, channel);
     const patch::Limiter<Window> limiter(at);
-    float* corner = job.target + ((channel * job.height + index / job.width) * 2 * job.width + index % job.width) * 2;
     TEXUP_UNROLL for (int i = 0; i < 4; ++i) {
         const int x = i % 2 * 2 - 1, y = i / 2 * 2 - 1;
         const float base = patch::base_value(at, job.shape.base, x, y);
         const patch::Bounds<float> bounds = limiter.bounds(at, base, x, y);
         const float value = base + change.at[i];
-        corner[i / 2 * 2 * job.width + i % 2] =
+        quarter(job, index, channel, i) =
             job.shape.form == Form::centred ? patch::lesser(bounds.high, patch::greater(bounds.low, value)) : value;
+    }
+}
+
+struct Centred {
+    using Value = float;
+    Window at;
+    float mean = patch::window_mean(at, 5);
+
+    TEXUP_PATCH float operator()(int x, int y) const { return at(x, y) - mean; }
+};
+
+// Given red's, green's and blue's own results. It saves no time here, but the picture is then the CPU's.
+__global__ void __launch_bounds__(block_threads) follow(const Job job) {
+    const int index = blockIdx.x * block_threads + threadIdx.x;
+    if (index >= job.width * job.height) return;
+    const Window green(job, index, 1);
+    for (int channel = 0; channel < 3; channel += 2) {
+        const Window at(job, index, channel);
+        const patch::Limiter<Window> limiter(at);
+        const patch::Follower<Centred> follower({at}, {green});
+        TEXUP_UNROLL for (int i = 0; i < 4; ++i) {
+            const int x = i % 2 * 2 - 1, y = i / 2 * 2 - 1;
+            const float base = patch::base_value(at, Base::bilinear, x, y);
+            const auto [low, high] = limiter.bounds(at, base, x, y);
+            const float value =
+                follower.value(x, y, base, patch::base_value(green, Base::bilinear, x, y), quarter(job, index, 1, i));
+            float& own = quarter(job, index, channel, i);
+            own = patch::linear(patch::lesser(high, patch::greater(low, value)), own, follower.own_share());
+        }
     }
 }
 

@@ -104,8 +104,25 @@ public:
         source_.upload(stream);
         check(hipEventRecord(start_.get(), stream), "record an event");
         const int halo = patch_halo(shape_);
-        launch({shape_, channels(shape_), halo, inner_halo(shape_), source[0]->width() - 2 * halo,
-                source[0]->height() - 2 * halo, source_.device(), target_.device(), weights_.device()});
+        const Job whole{shape_,
+                        channels(shape_),
+                        halo,
+                        inner_halo(shape_),
+                        source[0]->width() - 2 * halo,
+                        source[0]->height() - 2 * halo,
+                        source_.device(),
+                        target_.device(),
+                        weights_.device()};
+        for (size_t c = 0; c < target.size(); c += whole.channels) {
+            Job job = whole;
+            job.source += c * source[0]->size();
+            job.target += c * target[0].size();
+            launch(job);
+        }
+        if (static_cast<int>(target.size()) > whole.channels) {
+            const dim3 blocks((whole.width * whole.height + block_threads - 1) / block_threads);
+            hipLaunchKernelGGL(follow, blocks, dim3(block_threads), 0, stream, whole);
+        }
         check(hipGetLastError(), "launch the network");
         check(hipEventRecord(end_.get(), stream), "record an event");
         target_.download(stream);

@@ -66,7 +66,7 @@ void convolve(const float* source, ptrdiff_t step, std::span<const float> weight
 Plane enlarge(const Plane& source, Filter filter, int scale) {
     const int margin = halo(filter);
     const int width = source.width() - 2 * margin, height = source.height() - 2 * margin;
-    Plane wide(width * scale, source.height()), result(width * scale, height * scale);
+    Plane wide(width * scale, source.height(), Plane::Unset{}), result(width * scale, height * scale, Plane::Unset{});
     std::vector<std::vector<float>> phases(scale);
     for (int phase = 0; phase < scale; ++phase) {
         phases[phase] = taps(filter, 2 * margin + 1, 0.5 - margin - (phase + 0.5) / scale, 1);

@@ -97,7 +97,7 @@ Planes load(const Image& image, Rect rect, Edges edges) { return load(image, ima
 
 Planes load(const Image& image, Rect within, Rect rect, Edges edges) {
     Planes planes;
-    for (int c = 0; c < image.channels; ++c) planes.emplace_back(rect.width, rect.height);
+    for (int c = 0; c < image.channels; ++c) planes.emplace_back(rect.width, rect.height, Plane::Unset{});
     const ptrdiff_t width = rect.width, first = std::clamp(-rect.x, 0, rect.width),
                     end = std::clamp<ptrdiff_t>(within.width - rect.x, first, width);
     std::vector<uint8_t> split(image.texel_bytes() * width);
@@ -131,6 +131,13 @@ void store(const Planes& planes, Image& image, int x, int y) {
                                [](float value) { return encode<T>(value); });
             join_texels(rows, channels, width, reinterpret_cast<T*>(image.row(y + row)) + x * channels);
         }
+    });
+}
+
+void split_row(const Image& image, int y, uint8_t* channels) {
+    with_texels(image, [&]<class T>(T, auto count) {
+        split_texels(reinterpret_cast<const T*>(image.row(y)), count, image.width, reinterpret_cast<T*>(channels),
+                     image.width);
     });
 }
 

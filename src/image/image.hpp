@@ -61,6 +61,9 @@ Planes load(const Image& image, Rect within, Rect rect, Edges edges);
 // cannot hold are clamped.
 void store(const Planes& planes, Image& image, int x, int y);
 
+// A row's stored values, one channel after another.
+void split_row(const Image& image, int y, uint8_t* channels);
+
 // `rect` lies inside the image.
 Image cropped(const Image& image, Rect rect);
 

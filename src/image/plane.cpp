@@ -28,7 +28,7 @@ Plane transposed(const Plane& plane) {
     using Block = Eigen::Map<Eigen::Matrix4f, 0, Eigen::OuterStride<>>;
     using ConstBlock = Eigen::Map<const Eigen::Matrix4f, 0, Eigen::OuterStride<>>;
     const int width = plane.width(), height = plane.height();
-    Plane result(height, width);
+    Plane result(height, width, Plane::Unset{});
     for (int y = 0; y + 4 <= height; y += 4) {
         for (int x = 0; x + 4 <= width; x += 4) {
             Eigen::Matrix4f block = ConstBlock(plane.row(y) + x, Eigen::OuterStride<>(width));
@@ -43,7 +43,7 @@ Plane transposed(const Plane& plane) {
 }
 
 Plane cropped(const Plane& plane, Rect rect) {
-    Plane result(rect.width, rect.height);
+    Plane result(rect.width, rect.height, Plane::Unset{});
     for (int y = 0; y < rect.height; ++y) std::copy_n(plane.row(rect.y + y) + rect.x, rect.width, result.row(y));
     return result;
 }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
+
+#include "base/unset.hpp"
 
 namespace texup {
 
@@ -37,8 +40,14 @@ public:
     static constexpr size_t slack = 64;
 
     Plane() = default;
-    Plane(int width, int height) : width_(width), height_(height), values_(size() + slack) {}
+    Plane(int width, int height) : Plane(width, height, Unset{}) { std::ranges::fill(values(), 0.0F); }
     Plane(int width, int height, float value) : width_(width), height_(height), values_(size() + slack, value) {}
+
+    // For a caller that writes every texel.
+    struct Unset {};
+    Plane(int width, int height, Unset) : width_(width), height_(height), values_(size() + slack) {
+        std::fill_n(values_.data() + size(), slack, 0.0F);
+    }
 
     int width() const { return width_; }
     int height() const { return height_; }
@@ -54,7 +63,7 @@ public:
 
 private:
     int width_ = 0, height_ = 0;
-    std::vector<float> values_;
+    UnsetVector<float> values_;
 };
 
 using Planes = std::vector<Plane>;

@@ -59,7 +59,7 @@ Layout Packing::layout(int width, int height) const {
     for (const uint32_t mask : masks) {
         const int bits = std::popcount(mask);
         if (mask != 0 &&
-            (bits + std::countr_zero(mask) + std::countl_zero(mask) != 32 || std::bit_width(mask) > 8U * bytes)) {
+            (bits + std::countr_zero(mask) + std::countl_zero(mask) != 32 || 32 - std::countl_zero(mask) > 8 * bytes)) {
             fail("its channel mask {:#x} is not valid", mask);
         }
         widest = std::max(widest, bits);

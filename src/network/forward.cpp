@@ -3,67 +3,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "network/integers.hpp"
 #include "network/layers.hpp"
+#include "network/strips.hpp"
 
 namespace texup {
 namespace {
-
-// Where no later layer sees sideways, a strip of patches passes all the layers within L1. It walks the planes as one
-// long row, so that a narrow tile fills its strips too. Patches that start in the right margin run over the row's end,
-// and are dropped.
-class Strips {
-public:
-    Strips(const Model& model, const Kernels& kernels, const IntegerModel* integers)
-        : model_(model),
-          kernels_(kernels),
-          integers_(integers),
-          run_(model, kernels.strip),
-          values_(layer_values(model, run_.columns)) {}
-
-    void operator()(std::span<const Plane* const> source, std::span<Plane> target) {
-        const int margin = 2 * halo(model_.shape);
-        const ptrdiff_t stride = source[0]->width(), width = stride - margin, columns = run_.columns;
-        const ptrdiff_t end = (source[0]->height() - margin - 1) * stride + width;
-        std::vector<const float*> taps = taps_of(source, model_.shape, 0, 0);
-        for (ptrdiff_t first = 0; first < end; first += columns) {
-            const float* result = run_strip(taps);
-            const ptrdiff_t last = std::min(end, first + columns);
-            for (ptrdiff_t start = first / stride * stride; start < last; start += stride) {
-                const ptrdiff_t from = std::max(first, start), count = std::min(last, start + width) - from;
-                for (int row = 0; row < 2 * std::ssize(target) && count > 0; ++row) {
-                    const float *left = result + 2 * columns * row + (from - first), *right = left + columns;
-                    float* out =
-                        target[row / 2].row(static_cast<int>(start / stride) * 2 + row % 2) + 2 * (from - start);
-                    for (ptrdiff_t x = 0; x < count; ++x) {
-                        out[2 * x] = left[x];
-                        out[2 * x + 1] = right[x];
-                    }
-                }
-            }
-            for (const float*& tap : taps) tap += columns;
-        }
-    }
-
-private:
-    const float* run_strip(std::span<const float* const> taps) {
-        run_.prepare(model_.shape, kernels_, taps);
-        if (integers_) {
-            kernels_.run_integers(integers_->run(run_.columns, run_.features.data(), values_.back().data()));
-        } else {
-            values_[0].swap(run_.features);
-            run_layers(model_, kernels_, values_, run_.columns);
-        }
-        kernels_.finish(values_.back().data(), run_.base.data(), run_.low.data(), run_.high.data(), run_.base.size());
-        return values_.back().data();
-    }
-
-    const Model& model_;
-    const Kernels& kernels_;
-    const IntegerModel* integers_;  // null for fp32
-    PatchRun run_;
-    std::vector<AlignedFloats> values_;
-};
 
 // Otherwise the whole tile passes one layer after another, and each leaves one texel less of the margin.
 class Maps {
@@ -172,13 +116,15 @@ std::vector<const float*> taps_of(std::span<const Plane* const> source, const Sh
     return taps;
 }
 
-Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& shape,
-                      const GroupEnlarger& enlarge_group) {
+Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& shape, const GroupEnlarger& enlarge_group,
+                      Channels channels_are) {
     const int width = shape.scale * (source[0].width() - 2 * halo(shape)),
               height = shape.scale * (source[0].height() - 2 * halo(shape));
-    const size_t together = channels(shape);
+    const bool follows = channels_are == Channels::rgb && shape.form == Form::centred && shape.window == 5 &&
+                         shape.base == Base::bilinear;
     Planes result;
-    for (size_t first = 0; first < source.size(); first += together) {
+    while (result.size() < source.size()) {
+        const size_t first = result.size(), together = first == 0 && follows ? 3 : channels(shape);
         std::vector<const Plane*> group;
         for (const Plane& plane : std::span(source).subspan(first, together)) group.push_back(&plane);
         // The limiter would hold such a tile flat, after all the work.
@@ -187,20 +133,21 @@ Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& sh
             continue;
         }
         for (int i = 0; i < hint_count(shape); ++i) group.push_back(&hints.at(i));
-        for (size_t c = 0; c < together; ++c) result.emplace_back(width, height);
+        for (size_t c = 0; c < together; ++c) result.emplace_back(width, height, Plane::Unset{});
         enlarge_group(group, std::span(result).last(together));
     }
     return result;
 }
 
-Runner cpu_runner(const Model& model, const Kernels& kernels, Products products) {
+Runner cpu_runner(const Model& model, const Kernels& kernels, Shortcuts shortcuts) {
     if (inner_halo(model.shape) == 0) {
-        const bool in_integers = products == Products::fast && IntegerModel::suits(model.shape, kernels);
-        return
-            [&model, &kernels, integers = in_integers ? std::make_shared<const IntegerModel>(model, kernels) : nullptr](
-                const Planes& source, const Planes& hints) {
-                return enlarge_groups(source, hints, model.shape, Strips(model, kernels, integers.get()));
-            };
+        const bool in_integers = shortcuts.products == Products::fast && IntegerModel::suits(model.shape, kernels);
+        return [&model, &kernels, shortcuts,
+                integers = in_integers ? std::make_shared<const IntegerModel>(model, kernels) : nullptr](
+                   const Planes& source, const Planes& hints) {
+            return enlarge_groups(source, hints, model.shape, Strips(model, kernels, integers.get()),
+                                  shortcuts.channels);
+        };
     }
     return [&model, maps = std::make_shared<const Maps>(model, kernels)](const Planes& source, const Planes& hints) {
         return enlarge_groups(source, hints, model.shape, std::cref(*maps));

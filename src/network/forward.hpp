@@ -39,15 +39,26 @@ struct PatchRun {
 // on.
 std::vector<const float*> taps_of(std::span<const Plane* const> source, const Shape& shape, int x, int y);
 
-// Enlarges as many planes as the model takes at once, less a margin of halo(shape) texels. Their hints follow them.
+// Enlarges as many planes as the model takes at once, or red, green and blue, less a margin of halo(shape) texels.
+// Their hints follow them.
 using GroupEnlarger = std::function<void(std::span<const Plane* const> source, std::span<Plane> target)>;
 
+// `rgb` says that the first three planes are a picture's red, green and blue, which patch::Follower is for.
+enum class Channels { apart, rgb };
+
+struct Shortcuts {
+    Products products = Products::fp32;
+    Channels channels = Channels::apart;
+
+    auto operator<=>(const Shortcuts&) const = default;
+};
+
 // Enlarges the planes, as many at a time as the model takes. `hints` are for the deep form.
-Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& shape,
-                      const GroupEnlarger& enlarge_group);
+Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& shape, const GroupEnlarger& enlarge_group,
+                      Channels channels_are = Channels::apart);
 
 // A model, ready to run on some device. Threads may share one, and the model must outlive it.
 using Runner = std::function<Planes(const Planes& source, const Planes& hints)>;
-Runner cpu_runner(const Model& model, const Kernels& kernels = active_kernels(), Products products = Products::fp32);
+Runner cpu_runner(const Model& model, const Kernels& kernels = active_kernels(), Shortcuts shortcuts = {});
 
 }  // namespace texup

@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #include <cstring>
+#include <utility>
 
 #include "network/kernels.hpp"
 #include "network/lanes.hpp"
@@ -34,8 +35,15 @@ TEXUP_PATCH Ints multiply_add(Ints sum, Ints a, Ints b) {
 }
 // NOLINTEND(portability-simd-intrinsics)
 
-TEXUP_PATCH Ints paired(Ints first, Ints second, int shift) {
-    return (first >> shift & 0xffff) | (second << (16 - shift) & ~0xffff);
+// The low halves of `first`'s lanes, and the high halves of `second`'s.
+template <int... Half>
+TEXUP_PATCH Shorts halves(Ints first, Ints second, std::integer_sequence<int, Half...>) {
+    return __builtin_shufflevector(Shorts(first), Shorts(second), (Half + Half % 2 * 2 * lane_count)...);
+}
+
+// Bits `shift` and up of each.
+TEXUP_PATCH Shorts paired(Ints first, Ints second, int shift) {
+    return halves(first >> shift, second << (16 - shift), std::make_integer_sequence<int, 2 * lane_count>{});
 }
 
 TEXUP_PATCH void multiply_block(const IntegerLayer& layer, int row, const Pairs& inputs,
@@ -62,42 +70,52 @@ void run_hidden(const IntegerLayer layer, const Pairs& inputs, Pairs& outputs) {
         TEXUP_UNROLL for (int i = 0; i < 2 * block_vectors; ++i) {
             const int r = i / block_vectors * 2, v = i % block_vectors;
             Ints& output = outputs[(row + r) / 2][v];
-            auto pair = Shorts(paired(sums[r][v], sums[r + 1][v], layer.shift));
+            Shorts pair = paired(sums[r][v], sums[r + 1][v], layer.shift);
             if (Skip) pair += Shorts(output);
             output = Ints(pair > 0 ? pair : Shorts{});
         }
     }
 }
 
-// Returns the patches' own lengths.
-Floats quantise(const IntegerRun& run, int column, int vector, Pairs& pairs) {
-    const auto feature = [&](ptrdiff_t i) {
-        Floats values;
-        std::memcpy(&values, run.features + i * run.columns + column, sizeof(values));
-        return values;
-    };
-    Floats even = every(1e-20F), odd{};
-    for (int i = 1; i < run.feature_count; i += 2)
-        even += feature(i - 1) * feature(i - 1), odd += feature(i) * feature(i);
-    const Floats last = feature(run.feature_count - 1);  // a window has an odd count
-    Floats length = even + odd + last * last;
-    for (int lane = 0; lane < lane_count; ++lane) length[lane] = __builtin_sqrtf(length[lane]);
-    const Floats gain = run.length / length;
+TEXUP_PATCH Floats feature(const IntegerRun& run, ptrdiff_t row, int column) {
+    Floats values;
+    std::memcpy(&values, run.features + row * run.columns + column, sizeof(values));
+    return values;
+}
+
+// Also gives the patches' own lengths. The vectors go side by side, as each sum waits for the one before.
+TEXUP_PATCH void quantise(const IntegerRun& run, int column, Pairs& pairs, Floats (&lengths)[block_vectors]) {
+    const int last = run.feature_count - 1;  // a window has an odd count
+    Floats sums[block_vectors][2], gains[block_vectors];
+    const auto at = [&](int row, int v) { return feature(run, row, column + v * lane_count); };
+    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) sums[v][0] = every(1e-20F),
+                                                         sums[v][1] = at(last, v) * at(last, v);
+    for (int i = 0; i < last; i += 2) {
+        TEXUP_UNROLL for (int k = 0; k < 2 * block_vectors; ++k) sums[k / 2][k % 2] +=
+            at(i + k % 2, k / 2) * at(i + k % 2, k / 2);
+    }
+    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) {
+        const Floats squares = sums[v][0] + sums[v][1];
+        for (int lane = 0; lane < lane_count; ++lane) lengths[v][lane] = __builtin_sqrtf(squares[lane]);
+        gains[v] = run.length / lengths[v];
+    }
     // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
-    const auto whole = [&](Floats value) { return Ints(value * gain + 12582912.0F); };
-    for (int i = 1; i < run.feature_count; i += 2)
-        pairs[i / 2][vector] = (whole(feature(i - 1)) & 0xffff) | whole(feature(i)) << 16;
-    pairs[run.feature_count / 2][vector] = whole(last) & 0xffff;
-    return length;
+    const auto whole = [&](int row, int v) { return Ints(at(row, v) * gains[v] + 12582912.0F); };
+    for (int i = 0; i < last; i += 2) {
+        TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) pairs[i / 2][v] =
+            Ints(paired(whole(i, v), whole(i + 1, v), 0));
+    }
+    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) pairs[last / 2][v] = whole(last, v) & 0xffff;
 }
 
 }  // namespace
 
-void run_integers(const IntegerRun& run) {
+void run_integers(const IntegerRun& given) {
+    const IntegerRun run = given;  // a copy, which the stores cannot alias
     for (int column = 0; column < run.columns; column += block_columns) {
         Pairs maps[2];
         Floats lengths[block_vectors];
-        for (int v = 0; v < block_vectors; ++v) lengths[v] = quantise(run, column + v * lane_count, v, maps[0]);
+        quantise(run, column, maps[0], lengths);
         const int last = run.layer_count - 1;
         for (int i = 0; i < last; ++i)
             (run.layers[i].has_skip ? run_hidden<true> : run_hidden<false>)(run.layers[i], maps[i % 2],

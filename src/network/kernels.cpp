@@ -17,6 +17,7 @@ constexpr int lanes = packet_traits<float>::size;
 // A block of sums, the vectors that feed it and one weight fill the 16 registers of SSE and AVX2.
 constexpr int block_rows = 4;
 constexpr int block_vectors = lanes == 16 ? 4 : 3;
+constexpr ptrdiff_t strip = lanes == 16 ? widest_strip : 48;
 
 EIGEN_ALWAYS_INLINE Packet all(float value) { return pset1<Packet>(value); }
 EIGEN_ALWAYS_INLINE Packet load(const float* from) { return ploadu<Packet>(from); }
@@ -217,6 +218,7 @@ struct Vector {
     friend Vector operator+(Vector a, Vector b) { return padd(a.packet, b.packet); }
     friend Vector operator-(Vector a, Vector b) { return psub(a.packet, b.packet); }
     friend Vector operator*(Vector a, Vector b) { return pmul(a.packet, b.packet); }
+    friend Vector operator/(Vector a, Vector b) { return pdiv(a.packet, b.packet); }
     friend Vector lesser(Vector a, Vector b) { return pmin(a.packet, b.packet); }
     friend Vector greater(Vector a, Vector b) { return pmax(a.packet, b.packet); }
     friend Vector magnitude(Vector a) { return pabs(a.packet); }
@@ -256,12 +258,13 @@ EIGEN_ALWAYS_INLINE void prepare_deep(const Patches& p, const Window<Side>& at, 
     }
 }
 
-// Limited by the two units that add and compare.
-template <int Side, Form As>
+// Limited by the two units that compare. `Usual` is the shipped models' window and base, which then need no tests.
+template <int Side, Form As, bool Usual = false>
 void prepare_as(const Patches& patches) {
     constexpr bool centred = As != Form::paper;
     const Patches p = patches;
-    const int window = p.shape.window;
+    const int window = Usual ? Side : p.shape.window;
+    const Base base_kind = Usual ? Base::bilinear : p.shape.base;
     for (int column = 0; column < p.columns; column += lanes) {
         const Window<Side> at(p, column);
         const Vector mean = !centred         ? 0.0F
@@ -281,7 +284,7 @@ void prepare_as(const Patches& patches) {
         const patch::Limiter limiter(at);
         TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner) {
             const int x = corner % 2 * 2 - 1, y = corner / 2 * 2 - 1, index = corner * p.columns + column;
-            const Vector base = patch::base_value(at, p.shape.base, x, y);
+            const Vector base = patch::base_value(at, base_kind, x, y);
             const patch::Bounds<Vector> bounds =
                 centred ? limiter.bounds(at, base, x, y) : patch::Bounds<Vector>{-HUGE_VALF, HUGE_VALF};
             store_bounds(p, index, base, bounds);
@@ -296,8 +299,35 @@ void prepare_side(const Patches& p) {
     }
     switch (p.shape.form) {
         case Form::paper: return prepare_as<Side, Form::paper>(p);
-        case Form::centred: return prepare_as<Side, Form::centred>(p);
+        case Form::centred:
+            if (Side == 5 && p.shape.window == 5 && p.shape.base == Base::bilinear)
+                return prepare_as<5, Form::centred, true>(p);
+            return prepare_as<Side, Form::centred>(p);
         case Form::deep: return prepare_as<Side, Form::deep>(p);
+    }
+}
+
+// A vector of a strip's 5×5 windows, less their means.
+struct Centred {
+    using Value = Vector;
+    const float* features;
+
+    EIGEN_ALWAYS_INLINE Vector operator()(int x, int y) const { return load(features + (5 * y + x + 12) * strip); }
+};
+
+void follow(const Following& following) {
+    const Following f = following;
+    for (ptrdiff_t column = 0; column < strip; column += lanes) {
+        const patch::Follower follower(Centred{f.features + column}, Centred{f.leading_features + column});
+        Vector results[4];
+        TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner) {
+            const ptrdiff_t at = corner * strip + column;
+            results[corner] = follower.value(corner % 2 * 2 - 1, corner / 2 * 2 - 1, load(f.base + at),
+                                             load(f.leading_base + at), load(f.leading_results + at));
+        }
+        pstoreu(f.own_shares + column, follower.own_share().packet);
+        TEXUP_UNROLL for (ptrdiff_t corner = 0, at = column; corner < 4; ++corner, at += strip)
+            pstoreu(f.results + at, lesser(greater(results[corner], load(f.low + at)), load(f.high + at)).packet);
     }
 }
 
@@ -314,11 +344,12 @@ constexpr auto run_integers = nullptr;
 #endif
 
 extern const Kernels kernels{EIGEN_MAKESTRING(TEXUP_ISA),
-                             lanes == 16 ? 64 : 48,
+                             strip,
                              multiply,
                              multiply_outer,
                              transform,
                              prepare_side<5>,
+                             follow,
                              finish,
                              run_integers,
                              encode_block_row};

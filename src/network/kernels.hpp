@@ -11,6 +11,7 @@ namespace texup {
 
 // Counts of columns are multiples of this, the widest vector.
 constexpr int column_step = 16;
+constexpr int widest_strip = 64;
 
 // c = clamp(a b + bias + add, low, high), then zero wherever `gate` is not strictly between its bounds.
 // `add` and `gate` are optional, and laid out like c; `add` may be c.
@@ -99,6 +100,13 @@ struct IntegerRun {
 };
 constexpr int most_integer_features = 64;
 
+// One strip for patch::Follower, laid out as in a PatchRun.
+struct Following {
+    const float *features, *base, *low, *high;
+    const float *leading_features, *leading_base, *leading_results;
+    float *results, *own_shares;
+};
+
 struct Kernels {
     const char* name;
     int strip;  // columns that fill the registers and keep a small model's activations in L1
@@ -106,6 +114,7 @@ struct Kernels {
     void (*multiply_outer)(const OuterProduct&);
     void (*transform)(const Transform&);
     void (*prepare)(const Patches&);
+    void (*follow)(const Following&);
     // values = clamp(values + base, low, high)
     void (*finish)(float* values, const float* base, const float* low, const float* high, size_t count);
     void (*run_integers)(const IntegerRun&);  // null where floats are as fast

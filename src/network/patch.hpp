@@ -169,4 +169,61 @@ private:
     Value reach_;
 };
 
+// In most of a picture, red's 5×5 window is nearly a multiple of green's, and so is blue's. The centred form scales
+// with its input, so they can take green's result, and the layers need not run for them. The rest is enlarged by a
+// filter.
+template <class At>
+class Follower {
+public:
+    using Value = typename At::Value;
+
+    // Both windows are less their means.
+    TEXUP_PATCH Follower(const At& own, const At& leading) : own_(own), leading_(leading) {
+        Value both = 0.0F, leading_squares = 0.0F;
+        // By rows, or each sum would wait for the one before.
+        TEXUP_UNROLL for (int y = -2; y <= 2; ++y) {
+            const auto row = [y](const At& a, const At& b) {
+                return a(-2, y) * b(-2, y) + a(-1, y) * b(-1, y) + a(0, y) * b(0, y) + a(1, y) * b(1, y) +
+                       a(2, y) * b(2, y);
+            };
+            squares_ = squares_ + row(own, own);
+            both = both + row(own, leading);
+            leading_squares = leading_squares + row(leading, leading);
+        }
+        // A leading window this faint is rounding, and says nothing of the multiple.
+        const Value faint = 4 * squared_step;
+        multiple_ = (both + faint) / (leading_squares + faint);
+        rest_ = squares_ + multiple_ * (multiple_ * leading_squares - Value(2.0F) * both);
+    }
+
+    // How much of the result must be the channel's own after all, from 0 to 1. It fades in, so that two machines differ
+    // by no more than their rounding.
+    TEXUP_PATCH Value own_share() const {
+        // Past rounding's part, the rest may be a share of the window, which keeps unrelated channels apart. Up to 10
+        // steps for each texel, following costs painted art 0.01 dB.
+        const Value rounding = 25 * 2 * squared_step, share = 0.3F, largest = 25 * 100 * squared_step;
+        const Value excess = rest_ / lesser(rounding + share * squares_, largest);
+        return lesser(greater(Value(2.0F) * excess - Value(2.0F), Value(0.0F)), Value(1.0F));
+    }
+
+    // For the quarter that (x, y) points to. Equal windows give exactly the leader's result.
+    TEXUP_PATCH Value value(int x, int y, Value base, Value leading_base, Value leading_result) const {
+        const auto rest = [this](int u, int v) { return own_(u, v) - multiple_ * leading_(u, v); };
+        // The mean over half a texel of the quartic whose means are five texels in a line.
+        const auto slope = [&](int u, int v) {
+            return Value(22.0F / 128) * (rest(u, v) - rest(-u, -v)) -
+                   Value(3.0F / 128) * (rest(2 * u, 2 * v) - rest(-2 * u, -2 * v));
+        };
+        const Value filtered =
+            rest(0, 0) + Value(static_cast<float>(x)) * slope(1, 0) + Value(static_cast<float>(y)) * slope(0, 1);
+        return multiple_ * leading_result +
+               ((base - multiple_ * leading_base) + (filtered - base_value(rest, Base::bilinear, x, y)));
+    }
+
+private:
+    static constexpr float squared_step = 1.0F / 255 / 255;
+    At own_, leading_;
+    Value squares_ = 0.0F, multiple_, rest_;
+};
+
 }  // namespace texup::patch

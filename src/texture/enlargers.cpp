@@ -13,16 +13,15 @@ Enlarger filter_enlarger(Filter filter, int scale) {
 }
 
 Enlarger network_enlarger(const Treatment& treatment, const Model& model, const Compression& compression, bool is_data,
-                          Depth depth) {
+                          Shortcuts shortcuts) {
     const Shape shape = model.shape;
     const Size fills_a_gpu{std::min(4096, 131072 / shape.width), 64};  // with about 64 MB of features
-    const Products products = depth == Depth::u8 ? Products::fast : Products::fp32;
     const auto run = [=, &model, named = treatment.model, gpu = treatment.gpu,
                       edges = treatment.edges](const Tile& tile) {
         const Planes hints =
             hint_count(shape) > 0 ? hint_planes(compression, is_data, tile.rect, tile.whole, edges) : Planes{};
-        return gpu ? gpu->enlarge(tile.planes, hints, model, products)
-                   : named->runner(model, products)(tile.planes, hints);
+        return gpu ? gpu->enlarge(tile.planes, hints, model, shortcuts)
+                   : named->runner(model, shortcuts)(tile.planes, hints);
     };
     return {.scale = shape.scale,
             .halo = halo(shape),

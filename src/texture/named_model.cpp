@@ -13,14 +13,13 @@ NamedModel::NamedModel(std::string name_or_path, bool on_gpu) : name_(std::move(
         return;
     }
     models_ = load_models(name_);
-    runners_.resize(2 * models_.size());
     for (const Model& model : models_) hash_ += hash_of(serialise(to_tensors(model)));
 }
 
-const Runner& NamedModel::runner(const Model& model, Products products) const {
+const Runner& NamedModel::runner(const Model& model, Shortcuts shortcuts) const {
     const std::lock_guard lock(mutex_);
-    Runner& runner = runners_.at(2 * (&model - models_.data()) + (products == Products::fast && !is_deep()));
-    if (!runner) runner = cpu_runner(model, active_kernels(), products);
+    Runner& runner = runners_[{&model, is_deep() ? Shortcuts{} : shortcuts}];
+    if (!runner) runner = cpu_runner(model, active_kernels(), shortcuts);
     return runner;
 }
 

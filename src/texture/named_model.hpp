@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include "network/forward.hpp"
@@ -22,13 +23,13 @@ public:
     const std::string& hash() const { return hash_; }
 
     // One of models(), on the CPU. Its weights are arranged once, when it is first asked for.
-    const Runner& runner(const Model& model, Products products) const;
+    const Runner& runner(const Model& model, Shortcuts shortcuts) const;
 
 private:
     std::string name_, hash_;
     std::unique_ptr<const OnnxModel> onnx_;
     std::vector<Model> models_;
-    mutable std::vector<Runner> runners_;
+    mutable std::map<std::pair<const Model*, Shortcuts>, Runner> runners_;
     mutable std::mutex mutex_;
 };
 

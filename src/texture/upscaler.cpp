@@ -42,7 +42,9 @@ Resize one_pass(const Treatment& treatment, const Model& model, const Layout& so
                         treatment.ranges.end()}));
         }
         if (deep) stages.push_back(drop_ripples());
-        return with_stages(stages, by_enlarger(network_enlarger(treatment, model, compression, is_data, depth),
+        const Shortcuts shortcuts{depth == Depth::u8 ? Products::fast : Products::fp32,
+                                  !is_data && colors == 3 && !treatment.hdr ? Channels::rgb : Channels::apart};
+        return with_stages(stages, by_enlarger(network_enlarger(treatment, model, compression, is_data, shortcuts),
                                                source.size(), colors));
     };
     const Compression compression = is_first ? treatment.compression : Compression{};

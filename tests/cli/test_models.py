@@ -49,12 +49,13 @@ def test_a_16_bit_ramp_stays_smooth_and_monotonic(model, slope):
 
 
 @both
-def test_channels_are_independent(model):
+@pytest.mark.parametrize(("kind", "steps"), [("data", 0), ("color", 1)])
+def test_unrelated_channels_stay_apart(model, kind, steps):
     pixels = u8(texture())
-    grey = upscaled(pixels[..., [0, 0, 0]], *model)
-    result = upscaled(pixels, *model)
+    grey = upscaled(pixels[..., [0, 0, 0]], *model[:2], "--kind", kind)
+    result = upscaled(pixels, *model[:2], "--kind", kind)
     assert (grey == grey[..., :1]).all()
-    assert np.array_equal(result[..., 0], grey[..., 0])
+    assert np.quantile(np.abs(result[..., 0].astype(int) - grey[..., 0]), 0.99 if steps else 1) <= steps
 
 
 @both

@@ -22,6 +22,14 @@ bool agrees(const GpuModule& module, const std::string& name, const Model& model
         const double error =
             oracle::largest_error(model, source, hints, enlarge_groups(source, hints, model.shape, stream));
         if (std::isnan(error) || error > worst) worst = error;
+        if (model.shape.form != Form::centred) continue;
+        for (size_t i = 0; i < source[0].size(); ++i) source[0][i] = 0.5F * source[1][i] + 0.15F * source[0][i];
+        const Planes colors = enlarge_groups(source, hints, model.shape, stream, Channels::rgb),
+                     expected = cpu_runner(model, active_kernels(), {Products::fp32, Channels::rgb})(source, hints);
+        for (size_t i = 0; i < colors[0].size(); ++i) {
+            if (const double apart = std::abs(colors[0][i] - expected[0][i]); std::isnan(apart) || apart > worst)
+                worst = apart;
+        }
     }
     fmt::print("{}: largest error {:.1e} with {} products\n", name, worst, name_of(products));
     return worst < (products == Products::fast ? 1.0 / 255 : 1e-4);

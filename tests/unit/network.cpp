@@ -69,10 +69,47 @@ TEST_CASE("16-bit products stay within half a step of the oracle, even on the ha
             source[2][i] = static_cast<float>((i / (1 + i / 400) + i / 200) % 2);
         for (const Kernels* kernels : supported_kernels()) {
             CAPTURE(kernels->name, model.shape.width);
-            CHECK(oracle::largest_error(model, source, {}, cpu_runner(model, *kernels, Products::fast)(source, {})) <
+            CHECK(oracle::largest_error(model, source, {}, cpu_runner(model, *kernels, {Products::fast})(source, {})) <
                   0.5 / 255);
         }
     }
+}
+
+TEST_CASE("red and blue follow green where they are a multiple of it, and get the network's own result elsewhere") {
+    Random random(7);
+    const Model model = load_model("sharp");
+    for (const Kernels* kernels : supported_kernels()) {
+        CAPTURE(kernels->name);
+        const auto error = [&](const Planes& source) {
+            const Runner run = cpu_runner(model, *kernels, {Products::fp32, Channels::rgb});
+            return oracle::largest_error(model, source, {}, run(source, {}));
+        };
+        Planes source = oracle::noise(131, 17, 4, random);
+        CHECK(error(source) < 2e-5);
+        for (size_t i = 0; i < source[1].size(); ++i) {
+            source[0][i] = 0.1F + 0.5F * source[1][i];
+            source[2][i] = source[1][i];
+        }
+        CHECK(error(source) < 0.05 / 255);
+        // A few patches of a strip cannot follow.
+        for (int y = 0; y < 17; ++y) source[2].at(60, y) += 3;
+        CHECK(error(source) < 0.05 / 255);
+    }
+}
+
+TEST_CASE("faint detail that green lacks is enlarged by a filter that keeps each texel's mean") {
+    // The means over whole texels, and over halves of them, of a cubic across and a parabola down.
+    const auto mean = [](double x, double y, double side) {
+        const auto of = [side](double from, int power) {
+            return (std::pow(from + side, power + 1) - std::pow(from, power + 1)) / (power + 1) / side;
+        };
+        return static_cast<float>(0.5 + 5e-5 * of(x, 3) + 2e-4 * of(y, 2));
+    };
+    Planes source(3, Plane(5, 5, 0.5F));
+    for (int i = 0; i < 25; ++i) source[0][i] = mean(i % 5 + 0.0, std::floor(i / 5.0), 1);
+    const Model model = load_model("sharp");
+    const Planes result = cpu_runner(model, active_kernels(), {Products::fp32, Channels::rgb})(source, {});
+    for (int i = 0; i < 4; ++i) CHECK(std::abs(result[0][i] - mean(2 + 0.5 * (i % 2), i < 2 ? 2 : 2.5, 0.5)) < 1e-6);
 }
 
 TEST_CASE("the shipped models have the costs that they promise") {

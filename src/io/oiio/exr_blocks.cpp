@@ -12,22 +12,24 @@ namespace {
 // A block holds each row's channels one after another. Its even bytes go before its odd ones, and each is stored less
 // the one before.
 Bytes zip_block(const Image& band, int top, int count, std::span<const int> order) {
-    const size_t size = bytes_per_value(band.depth), step = band.texel_bytes(), whole = band.row_bytes() * count;
-    Bytes plain(whole), split(whole + 1, 128), steps(whole);
+    const size_t line = band.width * bytes_per_value(band.depth), whole = band.row_bytes() * count;
+    Bytes row(band.row_bytes()), plain;
+    plain.reserve(whole);
+    for (int y = top; y < top + count; ++y) {
+        split_row(band, y, row.data());
+        for (const int channel : order) append(plain, ByteView(row).subspan(channel * line, line));
+    }
+    UnsetVector<uint8_t> steps(whole);
     with_wide_code([&] {
-        uint8_t* next = plain.data();
-        for (int y = top; y < top + count; ++y) {
-            for (const int channel : order) {
-                const uint8_t* value = band.row(y) + channel * size;
-                for (int x = 0; x < band.width; ++x, next += size, value += step)
-                    size == 2 ? std::memcpy(next, value, 2) : std::memcpy(next, value, 4);
-            }
-        }
         const uint8_t* __restrict from = plain.data();
-        uint8_t* __restrict halves = &split[1], * __restrict to = steps.data();
-        for (size_t i = 0; i < whole / 2; ++i) halves[i] = from[2 * i];
-        for (size_t i = 0; i < whole / 2; ++i) halves[whole / 2 + i] = from[2 * i + 1];
-        for (ptrdiff_t i = 0; i < static_cast<ptrdiff_t>(whole); ++i) to[i] = halves[i] - halves[i - 1] + 128;
+        uint8_t* __restrict to = steps.data();
+        const size_t half = whole / 2;
+        for (size_t i = 1; i < half; ++i) {
+            to[i] = from[2 * i] - from[2 * i - 2] + 128;
+            to[half + i] = from[2 * i + 1] - from[2 * i - 1] + 128;
+        }
+        to[0] = from[0];
+        to[half] = from[1] - from[2 * half - 2] + 128;
     });
     Bytes packed = deflated(steps, Deflate::zlib);
     return packed.size() < whole ? packed : plain;

@@ -25,8 +25,8 @@ namespace {
 
 Document read_in(ByteView file, const ReadOptions& options, const Context& context) {
     const ContextScope scope(context);
-    // OpenImageIO 3 lets libtiff print its warnings.
-    [[maybe_unused]] static const auto earlier = TIFFSetWarningHandler(nullptr);
+    // OpenImageIO 3 lets libtiff print its complaints.
+    [[maybe_unused]] static const std::array earlier{TIFFSetWarningHandler(nullptr), TIFFSetErrorHandler(nullptr)};
     return read_with_oiio(file, options);
 }
 
