@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <exception>
+#include <map>
+#include <mutex>
 
 #include "base/error.hpp"
 
@@ -44,16 +46,25 @@ void parallel_for(int count, const std::function<void(int)>& work) {
 
 void parallel_in_order(int count, const std::function<std::function<void()>(int)>& work) {
     FirstFailure failure;
-    // Not OpenMP's `ordered`, which spins on a core that the writing step's own threads could use.
+    // Not OpenMP's `ordered`: a thread that is early leaves its last step to the one that is late, and works on.
+    std::map<int, std::function<void()>> waiting;
+    std::mutex mutex;
     std::atomic<int> turn = 0;
-#pragma omp parallel for schedule(monotonic : dynamic) num_threads(thread_count()) if (count > 1)
+    const int threads = thread_count(), most_ahead = 2 * threads;  // each holds its result in memory
+#pragma omp parallel for schedule(monotonic : dynamic) num_threads(threads) if (count > 1)
     for (int i = 0; i < count; ++i) {
+        for (int now = turn; now + most_ahead <= i; now = turn) turn.wait(now);
         std::function<void()> last_step;
         failure.attempt([&] { last_step = work(i); });
-        for (int now = turn; now != i; now = turn) turn.wait(now);
-        failure.attempt([&] { last_step(); });
-        ++turn;
-        turn.notify_all();
+        std::unique_lock lock(mutex);
+        waiting.emplace(i, std::move(last_step));
+        while (const auto next = waiting.extract(turn)) {
+            lock.unlock();
+            failure.attempt([&] { next.mapped()(); });
+            lock.lock();
+            ++turn;
+            turn.notify_all();
+        }
     }
     failure.rethrow();
 }

@@ -59,6 +59,12 @@ void write_geo_tags(const Output& output, const Path& file);
 std::optional<Palette> read_tiff_palette(ByteView file, int page, const Image& colors);
 void write_indexed_tiff(const Output& output, Sink& file);
 
+// Whether write_tiff_strips() can write it.
+bool has_usual_strips(const OIIO::ImageSpec& spec);
+
+// `file` is what OpenImageIO writes of a TIFF with no rows. Its channel i is the source's order[i].
+void write_tiff_strips(const RowSource& source, std::span<const int> order, const Path& file);
+
 // The rows in each block of an EXR that write_exr_blocks() can write, or else 0.
 int exr_block_rows(const OIIO::ImageSpec& spec);
 

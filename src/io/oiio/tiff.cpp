@@ -5,14 +5,12 @@
 #include <tiffio.hxx>
 
 #include "io/bytes.hpp"
-#include "io/oiio/module.hpp"
+#include "io/oiio/tiff_file.hpp"
 #include "io/packing.hpp"
 #include "io/palette.hpp"
 
 namespace texup {
 namespace {
-
-using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
 
 struct MemoryTiff {
     ByteView bytes;
@@ -21,19 +19,14 @@ struct MemoryTiff {
     Tiff tiff{nullptr, TIFFClose};
 
     explicit MemoryTiff(ByteView file) : bytes(file) {
-        // libtiff would print its messages.
-        const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
-                                                                                       TIFFOpenOptionsFree);
         const auto listen = [](TIFF*, void* self, const char* module, const char*, va_list) {
             static_cast<MemoryTiff*>(self)->jpeg_complained |= module && std::string_view(module) == "JPEGLib";
             return 1;
         };
-        TIFFOpenOptionsSetErrorHandlerExtR(options.get(), listen, this);
-        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), listen, this);
         tiff.reset(TIFFClientOpenExt(
             "tiff", "r", this, read, read, seek, [](thandle_t) { return 0; },
             [](thandle_t self) -> toff_t { return static_cast<MemoryTiff*>(self)->bytes.size(); }, nullptr, nullptr,
-            options.get()));
+            reporting_to(listen, this).get()));
         if (!tiff) fail("the TIFF file is cut short or damaged");
     }
 
@@ -134,14 +127,9 @@ TiffPage read_tiff_page(ByteView file, int page) {
 }
 
 void write_geo_tags(const Output& output, const Path& file) {
-    const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
-                                                                                   TIFFOpenOptionsFree);
-    const auto quietly = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
-    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), quietly, nullptr);
-    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), quietly, nullptr);
-    const Tiff owner(TIFFOpenExt(file.string().c_str(), "r+", options.get()), TIFFClose);
+    const Tiff owner = opened_to_change(file);
     const std::vector<GeoTag>& tags = output.native<OiioNative>()->geo_tags;
-    bool written = owner != nullptr;
+    bool written = true;
     for (GeoTag tag : tags) {
         if (tag.type == TIFF_DOUBLE)
             move_to_match({reinterpret_cast<double*>(tag.values.data()), tag.count}, tag.tag, output.zoom(),

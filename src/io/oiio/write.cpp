@@ -224,6 +224,19 @@ bool write_usual_exr(const Output& output, Sink& file) {
     return true;
 }
 
+// False if it is not the usual sort of TIFF, which has one picture, of 8 or 16 bits, in zipped strips.
+bool write_usual_tiff(const Output& output, const Path& file) {
+    const RowSource& texels = output.parts[0].texels;
+    const ImageSpec spec = spec_for(output, 0);
+    if (output.parts.size() > 1 || Chain(output, 0).levels > 1 || !has_usual_strips(spec) ||
+        spec.format != type_of(texels.layout.depth))
+        return false;
+    const std::unique_ptr<OIIO::ImageOutput> out = OIIO::ImageOutput::create(output.format->plugin);
+    if (!out || !out->open(file.string(), spec) || !out->close()) return false;
+    write_tiff_strips(texels, stored_order(own_native(output, 0), texels.layout.channels), file);
+    return true;
+}
+
 class Writer {
 public:
     // It writes to the file `name` if that is not empty.
@@ -361,16 +374,14 @@ void write_with_oiio(const Output& output, Sink& file) {
     const OiioNative* native = own_native(output, 0);
     // OpenImageIO's own first line then reads as a comment.
     if (native && !native->header_lines.empty()) file.write(bytes_of("#?RADIANCE\n" + native->header_lines));
-    const bool geo = native && !native->geo_tags.empty();
     // Through a proxy, OpenImageIO loses all but one of an EXR's parts or a TIFF's directories.
-    if (output.parts.size() == 1 && !geo && !output.format->is_guest &&
-        !(is_tiff(output.format) && Chain(output, 0).levels > 1)) {
+    if (output.parts.size() == 1 && !output.format->is_guest && !is_tiff(output.format)) {
         const Writer writer(output, file, {});
         return;
     }
     file.write_by_name([&](const Path& name) {
-        { const Writer writer(output, file, name); }
-        if (geo) write_geo_tags(output, name);
+        if (!is_tiff(output.format) || !write_usual_tiff(output, name)) const Writer writer(output, file, name);
+        if (native && !native->geo_tags.empty()) write_geo_tags(output, name);
     });
 }
 
