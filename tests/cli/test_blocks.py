@@ -41,6 +41,13 @@ def with_random_blocks(name):
     Path("t.dds").write_bytes(header + blocks.tobytes())
 
 
+def test_bc1_cuts_out_at_one_half():
+    pixels = PICTURE.copy()
+    pixels[..., 3] = np.where(np.arange(100) < 50, 0, 255)
+    pixels[0, 48:52, 3] = 70, 127, 128, 200
+    assert np.array_equal(load(encoded(pixels, "bc1"))[..., 3] == 255, pixels[..., 3] >= 128)
+
+
 def test_any_bc7_block_is_decoded_as_pillow_does():
     with_random_blocks("bc7")
     texup("upscale", "t.dds", "-o", "ours.png", "--scale", 1)
