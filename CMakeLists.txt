@@ -116,7 +116,7 @@ if(TEXUP_TOOL AND TEXUP_TESTS)
     add_subdirectory(tests)
 endif()
 
-foreach(name kernel sampler)
+foreach(name kernel library sampler)
     add_executable(texup_bench_${name} EXCLUDE_FROM_ALL bench/${name}.cpp)
     target_link_libraries(texup_bench_${name} PRIVATE texup_core)
 endforeach()

@@ -151,6 +151,29 @@ def network() -> None:
         row(f"`{name}` alone, {side}² RGB", ours, "ONNX Runtime", onnx_seconds(file, side), share)
 
 
+def library() -> None:
+    """The module is built as tests/python/run builds it."""
+    build = {"SKBUILD_BUILD_DIR": str(TEXUP.parent / "wheel"), "CMAKE_ARGS": "-DTEXUP_WITHOUT=oiio"}
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", "module", ROOT]
+    subprocess.run(install, check=True, env=os.environ | build)
+    run("cmake", "--build", TEXUP.parent, "--target", "texup_bench_library")
+    sys.path.insert(0, "module")
+    import texup
+
+    for side, calls in [(64, 2000), (2048, 10)]:
+        pixels = np.array(Image.open(LARGE).crop((0, 0, side, side)))
+        command = [str(word) for word in (TEXUP.parent / "texup_bench_library", side, calls)]
+        turns = [
+            (
+                seconds(partial(texup.upscale, pixels), calls),
+                float(subprocess.check_output(command, input=pixels.tobytes())),
+            )
+            for _ in range(3)
+        ]
+        python, native = np.min(turns, 0)
+        print(f"a {side}² array: {1000 * native:.3f} ms in C++, and {python / native:.2f}× that in Python")
+
+
 def metrics() -> None:
     import flip_evaluator
     from skimage.metrics import structural_similarity
@@ -176,11 +199,11 @@ def metrics() -> None:
     print("every metric of an 8192² pair:", megabytes(TEXUP, "compare", "a_4x.png", "b_4x.png", *weights))
 
 
-def small_textures(count: int) -> Path:
+def small_textures(count: int, sides: tuple[int, ...] = (32, 64, 128)) -> Path:
     folder, image = Path(f"small{count}"), Image.open(SMALL)
     folder.mkdir()
     for i in range(count):
-        side, x, y = (32, 64, 128)[i % 3], i * 37 % 896, i * 101 % 896
+        side, x, y = sides[i % len(sides)], i * 37 % 896, i * 101 % 896
         image.crop((x, y, x + side, y + side)).save(folder / f"{i}.png", compress_level=1)
     return folder
 
@@ -193,11 +216,10 @@ def fresh(folder: Path) -> float:
 def folders() -> None:
     thousand, many = small_textures(1000), small_textures(10000)
     os.mkdir("magick")
-    mogrify = (
-        f"ls {thousand}/* | xargs -P {CORES} -n 100 mogrify -limit thread 1 -path magick -filter Lanczos -resize 200%"
-    )
-    usual = min(fresh(thousand) for _ in range(3))
-    row("1,000 PNGs of 32² to 128²", usual, "mogrify", timed("sh", "-c", mogrify, repeats=2))
+    mogrify = f"ls $0/* | xargs -P {CORES} -n 100 mogrify -limit thread 1 -path magick -filter Lanczos -resize 200%"
+    for work, folder in [("5,000 PNGs of 32²", small_textures(5000, (32,))), ("1,000 PNGs of 32² to 128²", thousand)]:
+        usual = min(fresh(folder) for _ in range(3))
+        row(work, usual, "mogrify", timed("sh", "-c", mogrify, folder, repeats=2))
     print(f"10,000 files: {min(fresh(many) for _ in range(2)) / 10 / usual:.2f}× the time for each;", end=" ")
     print(f"checked again in {timed(TEXUP, 'upscale', many, '-o', 'out'):.2f} s")
     Image.open(LARGE).save("usual.png", compress_level=1)
@@ -272,7 +294,9 @@ def paths() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (whole_command, network, block_compression, metrics, folders, paths)}
+    parts = {
+        part.__name__: part for part in (whole_command, network, block_compression, library, metrics, folders, paths)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     chosen = parser.parse_args().only or parts
