@@ -110,7 +110,14 @@ std::string explanation(const CLI::App& app, const CLI::ParseError& error) {
         if (word.starts_with('-'))
             return fmt::format("{} is no option{}; {}", name, did_you_mean(name, long_names(command)), help);
     }
-    return fmt::format("{}; {}", error.what(), help);
+    const std::string said = error.what(), option = said.substr(0, said.find(':'));
+    if (error.get_name() == "ArgumentMismatch")
+        return fmt::format("{} {}; {}", option, said.ends_with("missing") ? "needs a value" : "is given too often",
+                           help);
+    if (error.get_name() == "FileError")
+        return fmt::format("{}: cannot read it; --config takes a TOML or INI file",
+                           said.substr(0, said.rfind(" was ")));
+    return fmt::format("{}; {}", said, help);
 }
 
 }  // namespace texup::cli

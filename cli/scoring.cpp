@@ -12,7 +12,11 @@ void ScoringOptions::add_to(CLI::App& app) {
         std::string name = (least ? "--min-" : "--max-") + name_of(metric);
         std::ranges::replace(name, '_', '-');
         add_parsed(app, name, "X",
-                   fmt::format("Fail a file whose {} is {}", label_of(metric), least ? "lower" : "higher"),
+                   fmt::format("Fail a file whose {} is {}{}", label_of(metric), least ? "lower" : "higher",
+                               is_psnr(metric)           ? ", in dB"
+                               : is_angle(metric)        ? ", in degrees"
+                               : metric == Metric::error ? ", in steps of 255"
+                                                         : ""),
                    [this, metric](const std::string& text) {
                        judging_.gates[metric] = parse_number(text, -1000, 1000, false);
                    });

@@ -144,6 +144,9 @@ ExitCode run(UpscaleOptions& options, const ConfigFile& config) {
     for (const Outcome& outcome : outcomes.files) {
         if (outcome.status == Status::failed && errors.insert(outcome.error).second) print_error(outcome.error);
     }
+    if (std::error_code absent;
+        !options.quiet && request.inputs.size() == 2 && request.output.empty() && !exists(request.inputs[1], absent))
+        print_message(fmt::format("if {} was to be the output, put -o before it", request.inputs[1].string()));
     if (!options.html.empty()) {
         write_file(options.html, bytes_of(to_html(report_of(outcomes))), Existing::replace);
         if (chatty) say("the report is in " + options.html.string());

@@ -39,6 +39,10 @@ public:
         if (!folders.empty() && !request_.listed && !has_assets()) name_idle_globs();
         if (closed_packs_ > 0)
             plan_.notes.push_back(fmt::format("{} of the files are zip packs, which --packs opens", closed_packs_));
+        const auto is_dds = [](const Job& job) { return lower_case(job.output.extension().string()) == ".dds"; };
+        if (!request_.write.dds_format.empty() && !folders.empty() && !has_assets() &&
+            std::ranges::none_of(plan_.jobs, is_dds))
+            plan_.notes.emplace_back("no output is a DDS, so --dds-format does nothing; add --format dds to convert");
         add_linked_files();
         return finished(with_relatives(files), request_.shards);
     }

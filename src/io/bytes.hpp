@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/file.hpp"
 
@@ -28,6 +30,11 @@ inline uint32_t big_field(ByteView bytes, size_t offset, size_t size = 4) {
 
 inline void set_field(std::span<uint8_t> bytes, size_t offset, uint64_t value, size_t size = 4) {
     for (size_t i = 0; i < size; ++i) bytes[offset + i] = static_cast<uint8_t>(value >> (8 * i));
+}
+
+inline void set_big_field(std::span<uint8_t> bytes, size_t offset, uint64_t value, size_t size = 4) {
+    set_field(bytes, offset, value, size);
+    std::ranges::reverse(bytes.subspan(offset, size));
 }
 
 inline void append(Bytes& bytes, ByteView more) { bytes.insert(bytes.end(), more.begin(), more.end()); }

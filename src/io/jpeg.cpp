@@ -190,8 +190,7 @@ void write_jpeg(const Output& output, Sink& file) {
                      start = first == 0 ? 0 : scan_at + 2 + big_field(made, scan_at + 2, 2);
         Bytes bytes(&made[start], made.data() + made.size());
         if (!is_last) bytes.back() = JPEG_RST0 + 7;
-        for (int i = 0; first == 0 && i < 2; ++i)
-            bytes[segment_at(made, frame) + 5 + i] = static_cast<uint8_t>(height >> (8 - 8 * i));
+        if (first == 0) set_big_field(bytes, segment_at(made, frame) + 5, height, 2);
         return [&file, all = std::move(bytes)] { file.write(all); };
     });
 }

@@ -17,7 +17,8 @@ namespace texup {
 namespace {
 
 void append_big_endian(Bytes& bytes, size_t value) {
-    for (int shift = 24; shift >= 0; shift -= 8) bytes.push_back(static_cast<uint8_t>(value >> shift));
+    bytes.resize(bytes.size() + 4);
+    set_big_field(bytes, bytes.size() - 4, value);
 }
 
 Bytes chunk(std::string_view type, ByteView data) {

@@ -47,6 +47,21 @@ def test_a_slip_gets_a_guess(words, meant):
     assert f"did you mean '{meant}'?" in error(*words.split(), code=2)
 
 
+@pytest.mark.parametrize(
+    ("words", "code", "advice"),
+    [
+        ("in/t.png --scale", 2, "--scale needs a value"),
+        ("in/t.png --kind data --kind color", 2, "--kind is given too often"),
+        ("in/t.png --config no.toml", 2, "no.toml: cannot read it"),
+        ("in/t.png big.png", 1, "put -o before it"),
+        ("in --dds-format bc7", 0, "add --format dds"),
+    ],
+)
+def test_a_usual_mistake_gets_advice(words, code, advice):
+    save("in/t.png", COLOR)
+    assert advice in texup(*words.split(), code=code).stderr
+
+
 def test_a_word_that_is_like_nothing_gets_no_guess():
     assert "did you mean" not in error("t.png", "--zzz", code=2)
 
@@ -77,4 +92,4 @@ def test_the_walkthroughs_run():
             subprocess.run(
                 ["bash", "-ec", text], env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}, check=True
             )
-    assert all(Path(name).exists() for name in ("pak0_hd.pk3", "helmet_2x.glb", "rock_2x/rock_color.dds", "texup.xml"))
+    assert all(Path(name).exists() for name in ("zz_hd.pk3", "helmet_2x.glb", "rock_2x/rock_color.dds", "texup.xml"))
