@@ -1,7 +1,8 @@
 #include <cstdio>
 // jpeglib.h needs FILE first.
-#include <jerror.h>
 #include <jpeglib.h>
+// The codes of its messages depend on the version that jpeglib.h names.
+#include <jerror.h>
 
 #include <numeric>
 
