@@ -39,7 +39,7 @@ if(NOT "oiio" IN_LIST TEXUP_WITHOUT)
     pkg_check_modules(oiio REQUIRED IMPORTED_TARGET OpenImageIO libtiff-4>=4.5)
     texup_sources(sources src/io/oiio)
     add_library(texup-oiio MODULE ${sources})
-    target_link_libraries(texup-oiio PRIVATE texup_files PkgConfig::oiio tiffxx)
+    target_link_libraries(texup-oiio PRIVATE texup_files PkgConfig::oiio)
     # Its headers take most of the time to compile.
     set_target_properties(texup-oiio PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     add_dependencies(texup texup-oiio)

@@ -246,7 +246,7 @@ Fit<Count> fit_line(const Points<Count>& points, const Precision& precision, int
 }
 
 // Alpha's 0 and 255 must stay exact.
-inline Floats exactness(Floats value) { return (value == 0) | (value == 255) ? every(1000) : every(1); }
+inline Floats exactness(Floats value) { return ((value == 0) | (value == 255)) ? every(1000) : every(1); }
 
 // The 4×4 texels of a block in each lane, by channel.
 using Texels = PerTexel[4];

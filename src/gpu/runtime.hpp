@@ -34,4 +34,8 @@
 #elif !defined(TEXUP_RUNTIME)
 #include <hip/hip_runtime.h>
 #define TEXUP_RUNTIME "HIP"
+// What HIP's own does. Debian's headers call a function for it that newer device libraries lack.
+#define __syncthreads()                                                                   \
+    (__builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"), __builtin_amdgcn_s_barrier(), \
+     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"))
 #endif

@@ -5,12 +5,12 @@
 namespace texup {
 
 double ssim(const Pair& pair) {
-    constexpr int radius = ssim_window / 2, tile_side = 128;
+    constexpr int reach = ssim_window / 2, side = 128;
     constexpr float c1 = 0.01F * 0.01F, c2 = 0.03F * 0.03F;
-    const std::vector<float> window = gaussian(radius, 1.5);
-    const Rect inside = Rect{0, 0, pair.width, pair.height}.grown(-radius);
+    const std::vector<float> window = gaussian(reach, 1.5);
+    const Rect inside = Rect{0, 0, pair.width, pair.height}.grown(-reach);
     const auto sum_in = [&](Rect tile) {
-        const Planes reference = pair.reference(tile.grown(radius)), test = pair.test(tile.grown(radius));
+        const Planes reference = pair.reference(tile.grown(reach)), test = pair.test(tile.grown(reach));
         const auto local_mean = [&](const auto& values) {
             return convolved(plane_of(test[0], values), window, window);
         };
@@ -32,7 +32,7 @@ double ssim(const Pair& pair) {
         }
         return total / static_cast<double>(test.size());
     };
-    return sum_over_tiles(inside, tile_side, sum_in) / inside.width / inside.height;
+    return sum_over_tiles(inside, side, sum_in) / inside.width / inside.height;
 }
 
 }  // namespace texup

@@ -1,7 +1,11 @@
 """What is particular to Windows. tests/windows runs these, with the build under Wine in place of the Linux one."""
 
 import os
+import pty
+import re
+import select
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -76,8 +80,48 @@ def test_standard_streams_are_binary():
     assert piped.stdout == Path("t_2x.png").read_bytes()
 
 
-def test_a_format_that_the_build_lacks_is_named():
-    assert (
-        "OpenImageIO, which TIFF needs"
-        in subprocess.run([TEXUP, save("t.tif", COLOR)], capture_output=True, text=True).stderr
-    )
+@pytest.mark.parametrize("extension", ["tif", "exr", "hdr", "psd"])
+def test_openimageio_gives_the_linux_builds_texels(extension):
+    maker = ["convert", "t.png"] if extension == "psd" else ["oiiotool", "t.png", "-o"]
+    save("t.png", COLOR)
+    subprocess.run([*maker, f"t.{extension}"], check=True)
+    output = "png" if extension == "psd" else extension
+    texup(f"t.{extension}", "-o", f"é.{output}")
+    linux = ROOT / "build" / "texup"
+    subprocess.run([linux, f"t.{extension}", "-o", f"linux.{output}"], check=True)
+    subprocess.run([linux, "compare", f"linux.{output}", f"é.{output}", "--max-error", "1.01"], check=True)
+
+
+def in_a_console(*arguments):
+    """A terminal of its own stands for the window that Explorer opens."""
+    child, terminal = pty.fork()
+    if child == 0:
+        os.execv(TEXUP, [TEXUP, *arguments])
+    return child, terminal
+
+
+def read_until(terminal, text):
+    shown = b""
+    while text not in re.sub(rb"\x1b\[[?\d]*[a-zA-Z]", b"", shown):
+        assert select.select([terminal], [], [], 60)[0], shown
+        shown += os.read(terminal, 4096)
+
+
+def test_dropped_files_are_upscaled_where_they_lie_and_the_window_waits():
+    dropped = [Path(save("my art/a.png", COLOR)), Path(save("more/b.png", COLOR)).parent]
+    child, terminal = in_a_console(*("Z:" + str(path.resolve()).replace("/", "\\") for path in dropped))
+    read_until(terminal, b"Enter")
+    assert Path("my art/a_2x.png").exists() and Path("more_2x/b.png").exists()
+    os.write(terminal, b"\r")
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_ctrl_c_leaves_nothing_behind():
+    child, terminal = in_a_console(str(save("t.png", u8(texture(600, 600)))), "--scale", "16")
+    deadline = time.monotonic() + 60
+    while not list(Path().glob(".texup*.tmp")):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    os.write(terminal, b"\x03")
+    read_until(terminal, b"interrupted")
+    assert os.waitpid(child, 0)[1] != 0 and os.listdir() == ["t.png"]

@@ -2,6 +2,8 @@
 
 #include <tiffio.h>
 
+#include <mutex>
+
 #include "api/texup/export.hpp"
 #include "base/context.hpp"
 
@@ -23,15 +25,25 @@ std::string first_line(const std::string& message) { return message.substr(0, me
 
 namespace {
 
+// OpenImageIO 3 prints errors that nobody asked for, and lets libtiff print its own.
+void quieten() {
+    static std::once_flag once;
+    std::call_once(once, [] {
+        OIIO::attribute("oiio:print_uncaught_errors", 0);
+        TIFFSetWarningHandler(nullptr);
+        TIFFSetErrorHandler(nullptr);
+    });
+}
+
 Document read_in(ByteView file, const ReadOptions& options, const Context& context) {
     const ContextScope scope(context);
-    // OpenImageIO 3 lets libtiff print its complaints.
-    [[maybe_unused]] static const std::array earlier{TIFFSetWarningHandler(nullptr), TIFFSetErrorHandler(nullptr)};
+    quieten();
     return read_with_oiio(file, options);
 }
 
 void write_in(const Output& output, Sink& sink, const Context& context) {
     const ContextScope scope(context);
+    quieten();
     write_with_oiio(output, sink);
 }
 

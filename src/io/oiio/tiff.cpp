@@ -1,9 +1,6 @@
 #include <tiffio.h>
 #include <zlib.h>
 
-#include <sstream>
-#include <tiffio.hxx>
-
 #include "io/bytes.hpp"
 #include "io/oiio/tiff_file.hpp"
 #include "io/packing.hpp"
@@ -127,7 +124,7 @@ TiffPage read_tiff_page(ByteView file, int page) {
 }
 
 void write_geo_tags(const Output& output, const Path& file) {
-    const Tiff owner = opened_to_change(file);
+    const Tiff owner = opened_to_write(file, "r+");
     const std::vector<GeoTag>& tags = output.native<OiioNative>()->geo_tags;
     bool written = true;
     for (GeoTag tag : tags) {
@@ -169,11 +166,9 @@ void write_indexed_tiff(const Output& output, Sink& file) {
         fail("an indexed TIFF holds one picture, without alpha");
     const Palette& palette = *output.palette();
     const RowSource source = stored_rows(output);
-    std::ostringstream memory;
-    {
-        const Tiff owner(TIFFStreamOpen("tiff", &memory), TIFFClose);
+    file.write_by_name([&](const Path& name) {
+        const Tiff owner = opened_to_write(name, "w");
         TIFF* tiff = owner.get();
-        if (!tiff) throw std::bad_alloc();
         const std::initializer_list<std::pair<uint32_t, int>> fields{
             {TIFFTAG_IMAGEWIDTH, source.layout.width},       {TIFFTAG_IMAGELENGTH, source.layout.height},
             {TIFFTAG_BITSPERSAMPLE, palette.bits},           {TIFFTAG_SAMPLESPERPIXEL, 1},
@@ -191,12 +186,12 @@ void write_indexed_tiff(const Output& output, Sink& file) {
             return [&, first, rows = std::move(band)] {
                 for (int y = 0; y < rows.height; ++y) {
                     pack_indices({rows.row(y), rows.row_bytes()}, palette.bits, row.data());
-                    if (TIFFWriteScanline(tiff, row.data(), first + y) < 0) fail("cannot write TIFF");
+                    check_written(TIFFWriteScanline(tiff, row.data(), first + y) >= 0);
                 }
             };
         });
-    }
-    file.write(bytes_of(memory.view()));
+        check_written(TIFFFlush(tiff) == 1);
+    });
 }
 
 }  // namespace texup

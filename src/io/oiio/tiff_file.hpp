@@ -20,9 +20,9 @@ inline void check_written(bool succeeded) {
     if (!succeeded) fail("cannot write: {}", std::generic_category().message(errno == 0 ? EIO : errno));
 }
 
-inline Tiff opened_to_change(const Path& file) {
+inline Tiff opened_to_write(const Path& file, const char* mode) {
     const auto quietly = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
-    Tiff tiff(TIFFOpenExt(file.string().c_str(), "r+", reporting_to(quietly, nullptr).get()), TIFFClose);
+    Tiff tiff(TIFFOpenExt(file.string().c_str(), mode, reporting_to(quietly, nullptr).get()), TIFFClose);
     check_written(tiff != nullptr);
     return tiff;
 }

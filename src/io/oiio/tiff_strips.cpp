@@ -29,7 +29,7 @@ bool has_usual_strips(const OIIO::ImageSpec& spec) {
 }
 
 void write_tiff_strips(const RowSource& source, std::span<const int> order, const Path& file) {
-    const Tiff tiff = opened_to_change(file);
+    const Tiff tiff = opened_to_write(file, "r+");
     int rows = 0;
     uint16_t predictor = 0;
     TIFFGetField(tiff.get(), TIFFTAG_ROWSPERSTRIP, &rows);

@@ -12,6 +12,12 @@ namespace {
 
 using OIIO::ImageSpec;
 
+#ifdef EDQUOT
+constexpr std::array out_of_room{ENOSPC, EFBIG, EDQUOT};
+#else
+constexpr std::array out_of_room{ENOSPC, EFBIG};
+#endif
+
 // OpenImageIO's own files do not report a failed write, and some of its writers end the process on one. This one
 // tells them that all is well, and keeps the failure for us.
 class Proxy : public OIIO::Filesystem::IOProxy {
@@ -265,7 +271,7 @@ public:
         errno = 0;
         check(out_->close());
         // A TIFF that lost the end of its last tag still reads back.
-        if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT)
+        if (std::ranges::count(out_of_room, errno) > 0)
             fail("cannot write: {}", std::generic_category().message(errno));
         if (by_name) check_last_picture(static_cast<int>(specs.size()) - 1);
     }
