@@ -38,6 +38,7 @@ std::vector<std::string> words_of(const CLI::App& app, std::span<char*> argument
 
 ExitCode run(int count, char** arguments) {
     CLI::App app("Upscale textures with a small neural network", "texup");
+    app.allow_windows_style_options(false);  // a path may start with a slash there too
     const auto config = std::make_shared<ConfigFile>(app);
     app.config_formatter(config)
         ->allow_config_extras(CLI::config_extras_mode::error)
@@ -95,8 +96,4 @@ ExitCode run_and_report(int count, char** arguments) {
 }  // namespace
 }  // namespace texup::cli
 
-int main(int count, char** arguments) {
-    const int code = texup::cli::run_and_report(count, arguments);
-    texup::wait_before_console_closes();
-    return code;
-}
+int main(int count, char** arguments) { return texup::end_process(texup::cli::run_and_report(count, arguments)); }

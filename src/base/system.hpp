@@ -67,7 +67,7 @@ void prepare_process();
 // Ends the process as if it had not caught the signal.
 void end_by_signal(int number);
 
-// A console that was opened for this process alone, as for a file dropped on it, would go before it can be read.
-void wait_before_console_closes();
+// Ends the process with that code, or gives it back for main() to return.
+int end_process(int code);
 
 }  // namespace texup

@@ -150,7 +150,7 @@ void rename_over(const fs::path& from, const fs::path& to) { fs::rename(from, to
 
 void end_by_signal(int number) { std::raise(number); }
 
-void wait_before_console_closes() {}
+int end_process(int code) { return code; }
 
 }  // namespace texup
 #endif

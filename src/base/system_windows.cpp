@@ -7,6 +7,7 @@
 #include <bit>
 #include <climits>
 #include <cstdio>
+#include <iostream>
 #include <regex>
 #include <utility>
 
@@ -16,6 +17,8 @@
 namespace texup {
 namespace fs = std::filesystem;
 namespace {
+
+UINT earlier_code_page = 0;  // of the console
 
 std::error_code last_error() { return {static_cast<int>(GetLastError()), std::system_category()}; }
 
@@ -153,20 +156,27 @@ bool is_terminal(Stream stream) {
 
 void prepare_process() {
     for (const int stream : {0, 1, 2}) _setmode(stream, _O_BINARY);
-    static const UINT code_page = GetConsoleOutputCP();
+    earlier_code_page = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
-    std::atexit([] { SetConsoleOutputCP(code_page); });
     if (DWORD mode = 0; GetConsoleMode(handle_of(Stream::error), &mode))
         SetConsoleMode(handle_of(Stream::error), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
-void end_by_signal(int) { std::exit(static_cast<int>(STATUS_CONTROL_C_EXIT)); }
+void end_by_signal(int) { end_process(static_cast<int>(STATUS_CONTROL_C_EXIT)); }
 
-void wait_before_console_closes() {
-    DWORD others = 0;
-    if (!is_terminal(Stream::input) || !is_terminal(Stream::output) || GetConsoleProcessList(&others, 1) != 1) return;
-    std::fputs("Press Enter to close this window.", stderr);
-    std::getchar();
+int end_process(int code) {
+    std::cout.flush();
+    std::fflush(nullptr);
+    // A console that was opened for this process alone, as for a file dropped on it, would go before it can be read.
+    if (DWORD others = 0; code != static_cast<int>(STATUS_CONTROL_C_EXIT) && is_terminal(Stream::input) &&
+                          is_terminal(Stream::output) && GetConsoleProcessList(&others, 1) == 1) {
+        std::fputs("Press Enter to close this window.", stderr);
+        std::getchar();
+    }
+    SetConsoleOutputCP(earlier_code_page);
+    // An ordinary exit stops all threads first, and then a module's pool may wait for them for ever.
+    TerminateProcess(GetCurrentProcess(), code);
+    return code;
 }
 
 }  // namespace texup

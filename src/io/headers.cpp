@@ -24,6 +24,14 @@ struct PsdFile {
         layers = start + 4 + resources.size();
     }
 
+    size_t length_bytes() const { return is_large ? 8 : 4; }
+
+    // What follows a length.
+    ByteView section(size_t at) const {
+        return slice(file, at + length_bytes(),
+                     is_large ? size_t{big_field(file, at)} << 32 | big_field(file, at + 4) : big_field(file, at));
+    }
+
     // Empty if there is none.
     ByteView resource(uint32_t id) const {
         for (size_t at = 0; at + 12 <= resources.size();) {
@@ -37,9 +45,7 @@ struct PsdFile {
 
     // One channel of the flattened picture, big-endian.
     Image channel(size_t index, const Layout& picture) const {
-        const size_t length =
-            is_large ? size_t{big_field(file, layers)} << 32 | big_field(file, layers + 4) : big_field(file, layers);
-        size_t at = layers + (is_large ? 8 : 4) + slice(file, layers, length).size();
+        size_t at = layers + length_bytes() + section(layers).size();
         const uint32_t compression = big_field(file, at, 2);
         if (compression > 1) fail("a PSD whose saved channel is zipped is not supported");
         at += 2;
@@ -80,6 +86,24 @@ void check_psd(ByteView file) {
         fail("{} PSD is not supported", mode == 9 ? "Lab" : mode == 8 ? "duotone" : "multichannel");
     if (const ByteView version = PsdFile(file).resource(version_info); version.size() > 4 && version[4] == 0)
         fail("this PSD has no flattened picture; save it with Maximize Compatibility");
+}
+
+Bytes without_layers(ByteView file) {
+    using namespace std::string_view_literals;
+    const PsdFile psd(file);
+    const size_t step = psd.length_bytes(), start = psd.layers + 2 * step, whole = psd.section(psd.layers).size();
+    const ByteView layers = whole == 0 ? ByteView{} : psd.section(psd.layers + step);
+    if (layers.empty()) return {};
+    // One layer with no area and no channels stays, because the sign of their count says whether there is transparency.
+    Bytes empty(48);
+    set_big_field(empty, 0, layers[0] < 128 ? 1 : 0xffff, 2);
+    std::ranges::copy("8BIMnorm\xff\0\0\0\0\0\0\x0c"sv, &empty[20]);
+    Bytes result(file.data(), file.data() + start);
+    set_big_field(result, psd.layers, whole - layers.size() + empty.size(), step);
+    set_big_field(result, psd.layers + step, empty.size(), step);
+    append(result, empty);
+    append(result, file.subspan(start + layers.size()));
+    return result;
 }
 
 void add_saved_channel(ByteView file, Document& document) {

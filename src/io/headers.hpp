@@ -8,6 +8,9 @@ namespace texup {
 // Fails for a PSD whose flattened picture is missing, or in a mode that cannot be read.
 void check_psd(ByteView file);
 
+// Only the flattened picture is read, and OpenImageIO fails on zipped layers. Empty if the file has no layers.
+Bytes without_layers(ByteView file);
+
 // Gives a PSD's picture its first saved channel as alpha, if it has no transparency, and says what is left out.
 void add_saved_channel(ByteView file, Document& document);
 

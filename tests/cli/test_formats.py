@@ -179,7 +179,8 @@ def test_pages_and_mips_come_back_whole(extension):
     )
     assert sorted(os.listdir()) == ["a.png", "in", "out"]
     for name, data in tree("out").items():
-        for limit in (100, len(data) // 2, len(data) - 1):
+        # LLVM's OpenMP needs a file of 1,024 bytes for itself.
+        for limit in (1100, len(data) // 2, len(data) - 1):
             failing = ("upscale", f"in/{name}", "-o", "full/", "--scale", 4)
             assert "cannot write" in error(*failing, preexec_fn=file_size_limit(limit))
     assert not tree("full")
@@ -233,6 +234,14 @@ def test_a_cut_file_gives_an_error_and_no_output(extension):
         Path(f"cut/{size}.{extension}").write_bytes(data[:size])
     assert len(texup("upscale", "cut", "-o", "out", code=1).stderr.splitlines()) == 7
     assert not tree("out")
+
+
+@pytest.mark.parametrize("method", ["none", "rle", "zip"])
+@pytest.mark.parametrize("extension", ["psd", "psb"])
+def test_a_psd_is_read_however_its_layers_are_packed(method, extension):
+    convert(save("source.png", RGB), "-compress", method, f"t.{extension}")
+    texup(f"t.{extension}", "-o", "t.png", "--scale", 1)
+    assert np.array_equal(load("t.png"), RGB)
 
 
 @pytest.mark.parametrize("extension", ["png", "jpg", "tif", "exr"])

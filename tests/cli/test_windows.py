@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import select
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -100,19 +101,28 @@ def in_a_console(*arguments):
     return child, terminal
 
 
-def read_until(terminal, text):
-    shown = b""
-    while text not in re.sub(rb"\x1b\[[?\d]*[a-zA-Z]", b"", shown):
-        assert select.select([terminal], [], [], 60)[0], shown
-        shown += os.read(terminal, 4096)
+def shown_until(terminal, text=None, typing=b""):
+    """Without a text, it reads until the terminal closes."""
+    shown, deadline = b"", time.monotonic() + 60
+    while text is None or text not in shown:
+        assert time.monotonic() < deadline, shown
+        if not select.select([terminal], [], [], 0.5)[0]:
+            os.write(terminal, typing)
+            continue
+        try:
+            shown += re.sub(rb"\x1b\[[?\d]*[a-zA-Z]", b"", os.read(terminal, 4096))
+        except OSError:
+            assert text is None, shown
+            break
+    return shown
 
 
 def test_dropped_files_are_upscaled_where_they_lie_and_the_window_waits():
     dropped = [Path(save("my art/a.png", COLOR)), Path(save("more/b.png", COLOR)).parent]
     child, terminal = in_a_console(*("Z:" + str(path.resolve()).replace("/", "\\") for path in dropped))
-    read_until(terminal, b"Enter")
+    shown_until(terminal, b"Enter")
     assert Path("my art/a_2x.png").exists() and Path("more_2x/b.png").exists()
-    os.write(terminal, b"\r")
+    shown_until(terminal, typing=b"\r")
     assert os.waitpid(child, 0)[1] == 0
 
 
@@ -122,6 +132,6 @@ def test_ctrl_c_leaves_nothing_behind():
     while not list(Path().glob(".texup*.tmp")):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    os.write(terminal, b"\x03")
-    read_until(terminal, b"interrupted")
+    os.kill(child, signal.SIGINT)  # which Wine turns into the console's event
+    assert b"interrupted" in shown_until(terminal)
     assert os.waitpid(child, 0)[1] != 0 and os.listdir() == ["t.png"]

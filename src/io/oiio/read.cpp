@@ -220,7 +220,9 @@ Document read_with_oiio(ByteView file, const ReadOptions& options) {
     if (is_tiff(format)) read_tiff_page(file, 0);
     const std::optional<RadianceHeader> radiance =
         format->plugin == "hdr" ? std::optional<RadianceHeader>(file) : std::nullopt;
-    const Bytes flattened = format->plugin == "hdr" ? without_old_runs(file) : Bytes{};
+    const Bytes flattened = format->plugin == "hdr"   ? without_old_runs(file)
+                            : format->plugin == "psd" ? without_layers(file)
+                                                      : Bytes{};
     Reader reader(flattened.empty() ? file : flattened, options);
     Document document;
     // A PSD's further pictures are the layers that the first already shows.
