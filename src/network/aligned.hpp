@@ -17,7 +17,13 @@ struct CacheLineAllocator {
     explicit CacheLineAllocator(const CacheLineAllocator<U>&) {}
 
     T* allocate(size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), line)); }
-    void deallocate(T* memory, size_t) { ::operator delete(memory, line); }
+    void deallocate(T* memory, [[maybe_unused]] size_t count) {
+#ifdef __cpp_sized_deallocation
+        ::operator delete(memory, count * sizeof(T), line);
+#else
+        ::operator delete(memory, line);
+#endif
+    }
     bool operator==(const CacheLineAllocator&) const = default;
 };
 
