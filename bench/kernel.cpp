@@ -69,7 +69,7 @@ double network_rate(const std::string& name, int threads, int tiles) {
     Planes tile(3, Plane(width + 2 * halo(model.shape), height + 2 * halo(model.shape)));
     Random random(1);
     for (Plane& plane : tile) std::ranges::generate(plane.values(), [&] { return random.between(0, 1); });
-    const Runner run = cpu_runner(model, active_kernels(), Products::fast);
+    const Runner run = cpu_runner(model, active_kernels(), {Products::fast});
     const Planes hints(hint_count(model.shape), Plane(tile[0].width(), tile[0].height()));
     return rate(threads, tiles, [&] {
         run(tile, hints);
