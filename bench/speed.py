@@ -154,7 +154,7 @@ def network() -> None:
 def library() -> None:
     """The module is built as tests/python/run builds it."""
     build = {"SKBUILD_BUILD_DIR": str(TEXUP.parent / "wheel"), "CMAKE_ARGS": "-DTEXUP_WITHOUT=oiio"}
-    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", "module", ROOT]
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", "module", str(ROOT)]
     subprocess.run(install, check=True, env=os.environ | build)
     run("cmake", "--build", TEXUP.parent, "--target", "texup_bench_library")
     sys.path.insert(0, "module")
