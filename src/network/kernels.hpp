@@ -125,7 +125,7 @@ struct Kernels {
 namespace TEXUP_ISA {
 void encode_block_row(const BlockRow& row);
 #ifdef __SSE2__
-void run_integers(const IntegerRun& run);
+void run_integers(const IntegerRun& given);
 #endif
 }  // namespace TEXUP_ISA
 #endif
