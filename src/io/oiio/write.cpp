@@ -18,6 +18,11 @@ constexpr std::array out_of_room{ENOSPC, EFBIG, EDQUOT};
 constexpr std::array out_of_room{ENOSPC, EFBIG};
 #endif
 
+// Where OpenImageIO opens the file itself, only errno tells of a full disk.
+void check_room() {
+    if (std::ranges::count(out_of_room, errno) > 0) fail("cannot write: {}", std::generic_category().message(errno));
+}
+
 // OpenImageIO's own files do not report a failed write, and some of its writers end the process on one. This one
 // tells them that all is well, and keeps the failure for us.
 class Proxy : public OIIO::Filesystem::IOProxy {
@@ -238,7 +243,10 @@ bool write_usual_tiff(const Output& output, const Path& file) {
         spec.format != type_of(texels.layout.depth))
         return false;
     const std::unique_ptr<OIIO::ImageOutput> out = OIIO::ImageOutput::create(output.format->plugin);
-    if (!out || !out->open(file.string(), spec) || !out->close()) return false;
+    errno = 0;
+    const bool is_made = out && out->open(file.string(), spec) && out->close();
+    check_room();
+    if (!is_made) return false;
     write_tiff_strips(texels, stored_order(own_native(output, 0), texels.layout.channels), file);
     return true;
 }
@@ -271,8 +279,7 @@ public:
         errno = 0;
         check(out_->close());
         // A TIFF that lost the end of its last tag still reads back.
-        if (std::ranges::count(out_of_room, errno) > 0)
-            fail("cannot write: {}", std::generic_category().message(errno));
+        check_room();
         if (by_name) check_last_picture(static_cast<int>(specs.size()) - 1);
     }
 
