@@ -9,7 +9,7 @@
 namespace texup {
 namespace {
 
-// Otherwise the whole tile passes one layer after another, and each leaves one texel less of the margin.
+// Where later layers see sideways, the whole tile passes one after another. Each leaves a texel less of the margin.
 class Maps {
 public:
     Maps(const Model& model, const Kernels& kernels)
