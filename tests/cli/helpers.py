@@ -30,8 +30,6 @@ def texup(*arguments, code=0, **options):
     result = subprocess.run(
         [TEXUP, *map(str, arguments)], capture_output=True, text=True, errors="replace", timeout=600, **options
     )
-    if "WINEPREFIX" in os.environ and "was built without OpenImageIO" in result.stderr:
-        pytest.skip("the Windows build lacks this format")
     assert result.returncode == code, result.stdout + result.stderr
     return result
 
