@@ -1,5 +1,6 @@
 """Whole folders, unattended."""
 
+import contextlib
 import os
 import pty
 import random
@@ -192,7 +193,13 @@ def on_a_terminal(*options, **environment):
         stderr=theirs,
         env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **environment},
     )
-    return os.read(ours, 1 << 16).decode()
+    os.close(theirs)
+    # A terminal hands its text over in pieces, and marks the end with an error.
+    shown = b""
+    with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while piece := terminal.read(4096):
+            shown += piece
+    return shown.decode()
 
 
 def test_terminals_get_progress_and_logs_plain_lines():
