@@ -141,7 +141,8 @@ Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& sh
 
 Runner cpu_runner(const Model& model, const Kernels& kernels, Shortcuts shortcuts) {
     if (inner_halo(model.shape) == 0) {
-        const bool in_integers = shortcuts.products == Products::fast && IntegerModel::suits(model.shape, kernels);
+        const bool in_integers = shortcuts.products == Products::fast && model.shape.form == Form::centred &&
+                                 IntegerModel::suits(model, kernels);
         return [&model, &kernels, shortcuts,
                 integers = in_integers ? std::make_shared<const IntegerModel>(model, kernels) : nullptr](
                    const Planes& source, const Planes& hints) {

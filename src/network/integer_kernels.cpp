@@ -1,8 +1,7 @@
-// A centred model's layers in 16-bit integers, which x86 multiplies twice as fast as floats. See kernels.cpp.
+// A small network's layers in 16-bit integers, which x86 multiplies twice as fast as floats. See kernels.cpp.
 #ifdef __SSE2__
 #include <immintrin.h>
 
-#include <cstring>
 #include <utility>
 
 #include "network/kernels.hpp"
@@ -49,7 +48,7 @@ TEXUP_PATCH Shorts paired(Ints first, Ints second, int shift) {
 TEXUP_PATCH void multiply_block(const IntegerLayer& layer, int row, const Pairs& inputs,
                                 Ints (&sums)[block_rows][block_vectors]) {
     TEXUP_UNROLL for (int i = 0; i < block_rows * block_vectors; ++i) sums[i / block_vectors][i % block_vectors] =
-        Ints{} + (1 << layer.shift) / 2;
+        Ints{} + layer.starts[row + i / block_vectors];
     const int* weights = layer.weights + row;
 #pragma GCC unroll 4
     for (int k = 0; k < layer.input_pairs; ++k, weights += layer.outputs) {
@@ -77,35 +76,33 @@ void run_hidden(const IntegerLayer layer, const Pairs& inputs, Pairs& outputs) {
     }
 }
 
-TEXUP_PATCH Floats feature(const IntegerRun& run, ptrdiff_t row, int column) {
-    Floats values;
-    std::memcpy(&values, run.features + row * run.columns + column, sizeof(values));
-    return values;
+TEXUP_PATCH Floats feature(const IntegerRun& run, ptrdiff_t row, int column, int vector) {
+    return load(run.features + row * run.columns + column + vector * lane_count);
 }
 
-// Also gives the patches' own lengths. The vectors go side by side, as each sum waits for the one before.
-TEXUP_PATCH void quantise(const IntegerRun& run, int column, Pairs& pairs, Floats (&lengths)[block_vectors]) {
+// The vectors go side by side, as each sum waits for the one before.
+TEXUP_PATCH void measure(const IntegerRun& run, int column, Floats (&lengths)[block_vectors]) {
     const int last = run.feature_count - 1;  // a window has an odd count
-    Floats sums[block_vectors][2], gains[block_vectors];
-    const auto at = [&](int row, int v) { return feature(run, row, column + v * lane_count); };
-    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) sums[v][0] = every(1e-20F),
-                                                         sums[v][1] = at(last, v) * at(last, v);
+    Floats sums[block_vectors][2];
+    const auto squared = [&](int row, int v) { return feature(run, row, column, v) * feature(run, row, column, v); };
+    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) sums[v][0] = every(1e-20F), sums[v][1] = squared(last, v);
     for (int i = 0; i < last; i += 2) {
-        TEXUP_UNROLL for (int k = 0; k < 2 * block_vectors; ++k) sums[k / 2][k % 2] +=
-            at(i + k % 2, k / 2) * at(i + k % 2, k / 2);
+        TEXUP_UNROLL for (int k = 0; k < 2 * block_vectors; ++k) sums[k / 2][k % 2] += squared(i + k % 2, k / 2);
     }
-    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) {
-        const Floats squares = sums[v][0] + sums[v][1];
-        for (int lane = 0; lane < lane_count; ++lane) lengths[v][lane] = __builtin_sqrtf(squares[lane]);
-        gains[v] = run.length / lengths[v];
-    }
+    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) lengths[v] = root(sums[v][0] + sums[v][1]);
+}
+
+TEXUP_PATCH void quantise(const IntegerRun& run, int column, const Floats (&lengths)[block_vectors], Pairs& pairs) {
+    Floats gains[block_vectors];
+    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) gains[v] = integer_one / lengths[v];
     // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
-    const auto whole = [&](int row, int v) { return Ints(at(row, v) * gains[v] + 12582912.0F); };
-    for (int i = 0; i < last; i += 2) {
+    const auto whole = [&](int row, int v) { return Ints(feature(run, row, column, v) * gains[v] + 12582912.0F); };
+    int i = 0;
+    for (; i + 1 < run.feature_count; i += 2) {
         TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) pairs[i / 2][v] =
             Ints(paired(whole(i, v), whole(i + 1, v), 0));
     }
-    TEXUP_UNROLL for (int v = 0; v < block_vectors; ++v) pairs[last / 2][v] = whole(last, v) & 0xffff;
+    for (int v = 0; v < block_vectors && i < run.feature_count; ++v) pairs[i / 2][v] = whole(i, v) & 0xffff;
 }
 
 }  // namespace
@@ -115,18 +112,21 @@ void run_integers(const IntegerRun& given) {
     for (int column = 0; column < run.columns; column += block_columns) {
         Pairs maps[2];
         Floats lengths[block_vectors];
-        quantise(run, column, maps[0], lengths);
+        for (Floats& length : lengths) length = every(1);
+        if (run.normalises) measure(run, column, lengths);
+        quantise(run, column, lengths, maps[0]);
         const int last = run.layer_count - 1;
         for (int i = 0; i < last; ++i)
             (run.layers[i].has_skip ? run_hidden<true> : run_hidden<false>)(run.layers[i], maps[i % 2],
                                                                             maps[1 - i % 2]);
-        Ints sums[block_rows][block_vectors];
-        multiply_block(run.layers[last], 0, maps[last % 2], sums);
-        for (ptrdiff_t i = 0; i < ptrdiff_t{block_rows} * block_vectors; ++i) {
-            const ptrdiff_t r = i / block_vectors, v = i % block_vectors;
-            const Floats change =
-                to_floats(sums[r][v] - (1 << run.layers[last].shift) / 2) * (lengths[v] * run.gains[r]);
-            std::memcpy(run.changes + r * run.columns + column + v * lane_count, &change, sizeof(change));
+        for (int row = 0; row < run.layers[last].outputs; row += block_rows) {
+            Ints sums[block_rows][block_vectors];
+            multiply_block(run.layers[last], row, maps[last % 2], sums);
+            TEXUP_UNROLL for (ptrdiff_t i = 0; i < ptrdiff_t{block_rows} * block_vectors; ++i) {
+                const ptrdiff_t r = i / block_vectors, v = i % block_vectors;
+                store(to_floats(sums[r][v]) * (lengths[v] * run.gains[row + r]),
+                      run.outputs + (row + r) * run.columns + column + v * lane_count);
+            }
         }
     }
 }

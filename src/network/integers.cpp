@@ -9,7 +9,7 @@
 namespace texup {
 namespace {
 
-constexpr float patch_length = 30000, largest_integer = 32000;
+constexpr float largest_integer = 32000;
 
 // A window has so few directions that random patches come within a half of the largest value that any can give.
 constexpr int trial_patches = 512;
@@ -42,9 +42,8 @@ std::vector<std::vector<float>> largest_sums(const Model& model, const Kernels& 
     return largest;
 }
 
-// What each feature is multiplied by, before each layer and after the last. A skip adds to the features of two layers
-// before, so all of those share their scales.
-std::vector<std::vector<float>> feature_scales(const Model& model, const Kernels& kernels) {
+// A skip adds to the features of two layers before, so all of those share their scales.
+std::vector<std::vector<float>> centred_scales(const Model& model, const Kernels& kernels) {
     std::vector<std::vector<float>> scales = largest_sums(model, kernels);
     for (size_t i = 2; i + 1 < scales.size(); i += 2)
         std::ranges::transform(scales[0], scales[i], scales[0].begin(),
@@ -55,23 +54,51 @@ std::vector<std::vector<float>> feature_scales(const Model& model, const Kernels
         const float least = std::ranges::max(sizes) / 8;
         for (float& size : sizes) size = largest_integer / headroom / std::max(size, least);
     }
-    scales.emplace(scales.begin(), model.layers[0].inputs, patch_length);
+    return scales;
+}
+
+// From the largest size that any input could give each sum, so that none can overflow.
+std::vector<std::vector<float>> bounded_scales(const Network& network) {
+    std::vector<std::vector<float>> scales;
+    std::vector<float> sizes(network.layers[0].inputs, 1);
+    for (const Layer& layer : network.layers) {
+        const bool is_first = scales.empty();
+        std::vector<float> next(layer.outputs);
+        for (size_t output = 0; output < next.size(); ++output) {
+            float up = layer.has_bias ? network.weights[layer.bias_offset() + output] : 0, down = -up;
+            for (size_t input = 0; input < sizes.size(); ++input) {
+                const float product = network.weights[layer.offset + output * sizes.size() + input] * sizes[input];
+                up += std::max(product, is_first ? -product : 0);
+                down += std::max(-product, is_first ? product : 0);
+            }
+            next[output] = std::max({up, down, 1e-3F});
+        }
+        sizes = next;
+        for (float& size : scales.emplace_back(std::move(next))) size = integer_one / size;
+    }
     return scales;
 }
 
 }  // namespace
 
-bool IntegerModel::suits(const Shape& shape, const Kernels& kernels) {
-    return kernels.run_integers && shape.form == Form::centred && shape.width % 4 == 0 &&
-           std::max(shape.width, shape.window * shape.window) <= most_integer_features;
+bool IntegerModel::suits(const Network& network, const Kernels& kernels) {
+    return kernels.run_integers && std::ranges::all_of(network.layers, [](const Layer& layer) {
+               return layer.outputs % 4 == 0 && layer.inputs <= most_integer_features;
+           });
 }
 
-IntegerModel::IntegerModel(const Model& model, const Kernels& kernels) : feature_count_(model.layers[0].inputs) {
-    const std::vector<std::vector<float>> scales = feature_scales(model, kernels);
-    for (size_t i = 0; i < model.layers.size(); ++i) {
-        const Layer& layer = model.layers[i];
+IntegerModel::IntegerModel(const Model& model, const Kernels& kernels)
+    : IntegerModel(model, centred_scales(model, kernels), true) {}
+
+IntegerModel::IntegerModel(const Network& network) : IntegerModel(network, bounded_scales(network), false) {}
+
+IntegerModel::IntegerModel(const Network& network, Scales scales, bool normalises)
+    : feature_count_(network.layers[0].inputs), normalises_(normalises) {
+    scales.emplace(scales.begin(), feature_count_, integer_one);
+    for (size_t i = 0; i < network.layers.size(); ++i) {
+        const Layer& layer = network.layers[i];
         const auto scaled = [&](int output, int input) {
-            return model.weights[layer.offset + static_cast<size_t>(output) * layer.inputs + input] *
+            return network.weights[layer.offset + static_cast<size_t>(output) * layer.inputs + input] *
                    scales[i + 1][output] / scales[i][input];
         };
         float largest = 0;
@@ -79,21 +106,28 @@ IntegerModel::IntegerModel(const Model& model, const Kernels& kernels) : feature
             largest = std::max(largest, std::abs(scaled(k / layer.inputs, k % layer.inputs)));
         const int shift = std::clamp(std::ilogb(largest_integer / (largest + 1e-9F)), 1, 16),
                   pairs = (layer.inputs + 1) / 2;
-        std::vector<int>& words = weights_.emplace_back(static_cast<size_t>(pairs) * layer.outputs);
+        std::vector<int>& words = words_.emplace_back(static_cast<size_t>(pairs) * layer.outputs);
         for (int k = 0; k < layer.outputs * layer.inputs; ++k) {
             const int output = k / layer.inputs, input = k % layer.inputs;
             const auto weight = static_cast<uint16_t>(std::lround(std::ldexp(scaled(output, input), shift)));
             words[input / 2 * layer.outputs + output] |=
                 static_cast<int>(static_cast<unsigned>(weight) << (input % 2 * 16));
         }
-        layers_.push_back({pairs, layer.outputs, words.data(), shift, layer.has_skip});
+        const size_t weight_count = words.size();
+        for (int output = 0; output < layer.outputs; ++output) {
+            const float bias =
+                layer.has_bias ? network.weights[layer.bias_offset() + output] * scales[i + 1][output] : 0;
+            words.push_back(
+                static_cast<int>(std::lround(std::ldexp(bias + (i + 1 < network.layers.size() ? 0.5 : 0), shift))));
+        }
+        layers_.push_back({pairs, layer.outputs, words.data(), &words[weight_count], shift, layer.has_skip});
     }
-    for (size_t o = 0; o < gains_.size(); ++o) gains_[o] = std::ldexp(1 / scales.back()[o], -layers_.back().shift);
+    for (const float scale : scales.back()) gains_.push_back(std::ldexp(1 / scale, -layers_.back().shift));
 }
 
-IntegerRun IntegerModel::run(int columns, const float* features, float* changes) const {
-    return {columns,       feature_count_, static_cast<int>(layers_.size()), layers_.data(), features, patch_length,
-            gains_.data(), changes};
+IntegerRun IntegerModel::run(int columns, const float* features, float* outputs) const {
+    return {columns,       feature_count_, static_cast<int>(layers_.size()), layers_.data(), features, normalises_,
+            gains_.data(), outputs};
 }
 
 }  // namespace texup

@@ -1,29 +1,37 @@
 #pragma once
 
-#include <array>
-
 #include "network/kernels.hpp"
 #include "network/model.hpp"
 
 namespace texup {
 
-// A centred model's weights, as Kernels::run_integers takes them.
+// A small network's weights, as Kernels::run_integers takes them.
 class IntegerModel {
 public:
-    static bool suits(const Shape& shape, const Kernels& kernels);
+    static bool suits(const Network& network, const Kernels& kernels);
 
+    // For a centred model.
     IntegerModel(const Model& model, const Kernels& kernels);
+
+    // For a network without skips whose inputs lie between -1 and 1. Its outputs are not clamped.
+    explicit IntegerModel(const Network& network);
+
     IntegerModel(const IntegerModel&) = delete;
     IntegerModel& operator=(const IntegerModel&) = delete;
 
-    // Both are laid out as a PatchRun's.
-    IntegerRun run(int columns, const float* features, float* changes) const;
+    // Both have a row for each feature.
+    IntegerRun run(int columns, const float* features, float* outputs) const;
 
 private:
+    // For each layer, what each of its outputs is multiplied by.
+    using Scales = std::vector<std::vector<float>>;
+    IntegerModel(const Network& network, Scales scales, bool normalises);
+
     int feature_count_;
-    std::vector<std::vector<int>> weights_;
+    bool normalises_;
+    std::vector<std::vector<int>> words_;
     std::vector<IntegerLayer> layers_;
-    std::array<float, 4> gains_{};
+    std::vector<float> gains_;
 };
 
 }  // namespace texup

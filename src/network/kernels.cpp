@@ -352,7 +352,8 @@ extern const Kernels kernels{EIGEN_MAKESTRING(TEXUP_ISA),
                              follow,
                              finish,
                              run_integers,
-                             encode_block_row};
+                             encode_block_row,
+                             temporal::TEXUP_ISA::kernels};
 }  // namespace TEXUP_ISA
 
 }  // namespace texup

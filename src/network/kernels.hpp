@@ -4,6 +4,7 @@
 
 #include "blocks/blocks.hpp"
 #include "network/shape.hpp"
+#include "temporal/kernels.hpp"
 
 // The hot loops, built once for each instruction set. Every value takes the same steps in a vector lane of its own,
 // wherever a tile puts it.
@@ -80,24 +81,26 @@ struct Transform {
     const float* gate = nullptr;
 };
 
-// A layer of a centred model in 16-bit integers. Each word holds the values of two features, the first in its low half.
+// A layer in 16-bit integers. Each word holds the values of two features, the first in its low half.
 struct IntegerLayer {
     int input_pairs, outputs;
     const int* weights;  // by pair of inputs, then by output
+    const int* starts;   // of each sum: the bias, and half a step to round by
     int shift;           // from a sum to its result
     bool has_skip;
 };
 
-// Runs a centred model's layers on patches that prepare() has laid out. Such a model scales with its input, so each
-// patch is brought to one length, and keeps the same precision whatever its contrast.
 struct IntegerRun {
     int columns, feature_count, layer_count;
     const IntegerLayer* layers;
     const float* features;
-    float length;        // that each patch's features get
-    const float* gains;  // from each of the four sums to a change, for a patch of length 1
-    float* changes;
+    // A centred model scales with its input, so each patch is brought to a length of 1, and keeps the same precision
+    // whatever its contrast. Other networks' features must lie between -1 and 1.
+    bool normalises;
+    const float* gains;  // from each of the last sums to its output
+    float* outputs;
 };
+constexpr float integer_one = 30000;
 constexpr int most_integer_features = 64;
 
 // One strip for patch::Follower, laid out as in a PatchRun.
@@ -119,6 +122,7 @@ struct Kernels {
     void (*finish)(float* values, const float* base, const float* low, const float* high, size_t count);
     void (*run_integers)(const IntegerRun&);  // null where floats are as fast
     void (*encode_blocks)(const BlockRow&);
+    temporal::TemporalKernels temporal;
 };
 
 #ifdef TEXUP_ISA

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <optional>
-
+#include "network/integers.hpp"
+#include "temporal/evidence.hpp"
 #include "temporal/learned.hpp"
+#include "temporal/resample.hpp"
 
 namespace texup::temporal {
 
@@ -13,23 +14,22 @@ struct Settings {
     const BlendModel* model = nullptr;  // for `learned`
 };
 
+using Pixel = PixelOf<float, Light>;
+using Mix = MixOf<float>;
+
 // A run of pixels, as training needs it.
 struct Run {
     int left = 0, y = 0, count = 0;
     std::array<Pixel, run_length> pixels;
-    std::optional<Mixer> mixer;
+    std::array<Mix, run_length> mixes;
+    std::vector<AlignedFloats> values;  // of the network's layers
 };
 
-// All that went into one frame. It points into itself, so it cannot be copied.
+// All that went into one frame.
 struct Tape {
     Evidence evidence;
-    std::optional<Gatherer> gatherer;
+    std::vector<Tap> columns, rows;
     std::vector<Run> runs;
-
-    Tape() = default;
-    Tape(const Tape&) = delete;
-    Tape& operator=(const Tape&) = delete;
-    ~Tape() = default;
 };
 
 // Takes the frames of one sequence in order, all of one size. The result does not depend on the thread count.
@@ -47,7 +47,7 @@ public:
     static uint64_t bytes_needed(int width, int height, double scale);
 
 private:
-    void make(const Gatherer& gatherer, Run& run);
+    void make(const PixelRun& run, const IntegerModel* integers, std::vector<AlignedFloats>& values, Run* taped);
 
     Settings settings_;
     Examiner examiner_;

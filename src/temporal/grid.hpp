@@ -17,8 +17,6 @@ using Point = Eigen::Array2f;
 // Alpha counts, so that a black thing on nothing has edges too.
 inline Light brightness_weights() { return {0.25F, 0.5F, 0.25F, 0.25F}; }
 
-inline float brightness(const Light& light) { return (light * brightness_weights()).sum(); }
-
 struct Bounds {
     Light low, high;
 
@@ -27,7 +25,6 @@ struct Bounds {
         high = high.max(other.high);
     }
     Light clamp(const Light& light) const { return light.max(low).min(high); }
-    float size() const { return brightness(high - low); }
 };
 
 template <class T>
@@ -49,6 +46,10 @@ struct Grid {
         }
         cells.resize(count);
     }
+
+    // For the kernels, to which every cell is a row of floats. Null if it is empty.
+    float* floats() { return empty() ? nullptr : reinterpret_cast<float*>(cells.data()); }
+    const float* floats() const { return empty() ? nullptr : reinterpret_cast<const float*>(cells.data()); }
 
     bool empty() const { return cells.empty(); }
     bool contains(int x, int y) const { return x >= 0 && y >= 0 && x < width && y < height; }
@@ -77,14 +78,20 @@ EIGEN_ALWAYS_INLINE void around(AnyGrid& grid, int x, int y, Visit visit) {
     }
 }
 
+// Calls visit(top, bottom) for bands of rows, which the threads share.
+template <class Visit>
+void for_each_band(int height, Visit visit) {
+    constexpr int band = 16;
+    parallel_for((height + band - 1) / band,
+                 [&](int index) { visit(index * band, std::min(height, (index + 1) * band)); });
+}
+
 // Calls visit(x, y) for every cell, with the rows shared among the threads.
 template <class T, class Visit>
 void for_each_cell(const Grid<T>& grid, Visit visit) {
-    constexpr int band = 16;
-    parallel_for((grid.height + band - 1) / band, [&](int index) {
+    for_each_band(grid.height, [&](int top, int bottom) {
         with_wide_code<Rounding::fused>([&] {
-            const int width = grid.width, end = std::min(grid.height, (index + 1) * band);
-            for (int y = index * band; y < end; ++y) {
+            for (int y = top, width = grid.width; y < bottom; ++y) {
                 for (int x = 0; x < width; ++x) visit(x, y);
             }
         });

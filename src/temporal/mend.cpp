@@ -36,8 +36,9 @@ Geometry sound(Geometry geometry) {
 // A wire has two more samples within two pixels, at any slope. Returns the second brightest of those if this one is far
 // above it.
 const Light* outshone(const Grid<float>& peaks, const Grid<Light>& color, int x, int y) {
-    const float limit = (peaks(x, y) - 0.3F) / 3;
-    if (limit <= 0) return nullptr;
+    const float limit = (peaks(x, y) - 0.3F) * (1.0F / 3);
+    // Most samples are settled by the two beside them.
+    if ((x > 0 && x + 1 < peaks.width ? std::min(peaks(x - 1, y), peaks(x + 1, y)) : 0) >= limit) return nullptr;
     std::array<std::pair<float, const Light*>, 2> top{{{-HUGE_VALF, nullptr}, {-HUGE_VALF, nullptr}}};
     for (int v = std::max(y - 2, 0); v <= std::min(y + 2, peaks.height - 1); ++v) {
         for (int u = std::max(x - 2, 0); u <= std::min(x + 2, peaks.width - 1); ++u) {
@@ -59,6 +60,7 @@ void Mender::mend(const Frame& raw, Frame& mended) {
     mended.geometry.resize(width, height);
     peaks_.resize(width, height);
     expected_.resize(width, height);
+    std::ranges::fill(expected_.cells, 0);
     for_each_cell(raw.color, [&](int x, int y) {
         const Light& given = raw.color(x, y);
         const Light light =
@@ -66,7 +68,6 @@ void Mender::mend(const Frame& raw, Frame& mended) {
         mended.color(x, y) = light;
         mended.geometry(x, y) = sound(raw.geometry(x, y));
         peaks_(x, y) = light.head<3>().abs().maxCoeff();
-        expected_(x, y) = 0;
     });
 
     std::vector<std::vector<std::pair<int, Light>>> found(height);

@@ -14,9 +14,9 @@ namespace texup::temporal {
 
 BlendModel::BlendModel(int width) {
     if (width < 1 || width > max_width) fail("the width must be from 1 to {}, not {}", max_width, width);
-    add({"input", inputs, width, true, false, 0, HUGE_VALF});
+    add({"input", blend_inputs, width, true, false, 0, HUGE_VALF});
     add({"hidden", width, width, true, false, 0, HUGE_VALF});
-    add({"output", width, outputs, true, false, -largest_output, largest_output});
+    add({"output", width, blend_outputs, true, false, -largest_output, largest_output});
 }
 
 TensorFile to_tensors(const BlendModel& model) {

@@ -1,45 +1,52 @@
 #include "temporal/occlusion.hpp"
 
-#include "temporal/resample.hpp"
+#include <cmath>
+#include <span>
 
 namespace texup::temporal {
 
 void Occluders::rebuild(const Grid<Geometry>& geometry) {
     nearest_.resize(geometry.width, geometry.height);
-    std::vector<std::pair<float, float>> reach(geometry.height,
-                                               {HUGE_VALF, -HUGE_VALF});  // the rows that each lands on
-    for_each_cell(geometry, [&](int x, int y) {
-        nearest_(x, y).depth = HUGE_VALF;
-        const float row = static_cast<float>(y) + geometry(x, y).motion.y();
-        reach[y] = {std::min(reach[y].first, row), std::max(reach[y].second, row)};
+    std::vector<std::pair<float, float>> reach(geometry.height);  // the rows that each lands on
+    for_each_band(geometry.height, [&](int top, int bottom) {
+        for (int y = top; y < bottom; ++y) {
+            Light least = Light::Constant(HUGE_VALF), most = -least;
+            for (const Geometry& sample : std::span(&geometry(0, y), geometry.width)) {
+                least = least.min(Light::Map(sample.motion.data()));
+                most = most.max(Light::Map(sample.motion.data()));
+            }
+            reach[y] = {static_cast<float>(y) + least[1], static_cast<float>(y) + most[1]};
+        }
     });
     // Each thread writes rows of its own, and reads in one order, so ties always fall the same way.
     const int band = (geometry.height + thread_count() - 1) / thread_count();
     parallel_for(thread_count(), [&](int index) {
-        const int top = index * band, bottom = std::min(top + band, geometry.height);
-        for (int y = 0; y < geometry.height; ++y) {
+        const int top = index * band, bottom = std::min(top + band, geometry.height), width = geometry.width;
+        for (int y = 0, cleared = top; y < geometry.height; ++y) {
+            // Rows are cleared just before they are needed, so that they are in the cache then.
+            const float last =
+                std::min(std::max(reach[y].second, static_cast<float>(y)) + 1, static_cast<float>(bottom - 1));
+            for (; static_cast<float>(cleared) <= last; ++cleared)
+                std::fill_n(&nearest_(0, cleared), width, Geometry{Point::Zero(), HUGE_VALF, 0});
             if (reach[y].second < static_cast<float>(top - 1) || reach[y].first > static_cast<float>(bottom)) continue;
-            for (int x = 0; x < geometry.width; ++x) {
-                const Geometry sample = geometry(x, y);
-                const Spot spot(point(x, y) + sample.motion);
-                for (int v = std::max(spot.y, top); v < std::min(spot.y + 1 + (spot.down > 0), bottom); ++v) {
-                    for (int u = std::max(spot.x, 0); u < std::min(spot.x + 1 + (spot.right > 0), geometry.width);
-                         ++u) {
-                        if (sample.depth < nearest_(u, v).depth) nearest_(u, v) = sample;
-                    }
+            with_wide_code([&, y] {
+                Geometry* const cells = nearest_.cells.data();
+                const Geometry* const row = &geometry(0, y);
+                for (int x = 0; x < width; ++x) {
+                    const Geometry sample = row[x];
+                    const auto cover = [&](int u, int v) {
+                        if (u < 0 || u >= width || v < top || v >= bottom) return;
+                        Geometry& cell = cells[ptrdiff_t{v} * width + u];
+                        if (sample.depth < cell.depth) cell = sample;
+                    };
+                    const Point at = point(x, y) + sample.motion;
+                    const int left = static_cast<int>(std::floor(at.x())), right = static_cast<int>(std::ceil(at.x())),
+                              above = static_cast<int>(std::floor(at.y())), below = static_cast<int>(std::ceil(at.y()));
+                    cover(left, above), cover(right, above), cover(left, below), cover(right, below);
                 }
-            }
+            });
         }
     });
-}
-
-float Occluders::uncovered(const Geometry& sample, int x, int y) const {
-    const Spot spot(point(x, y) + sample.motion + 0.5F);
-    if (!nearest_.contains(spot.x, spot.y)) return 0;
-    const Geometry& front = nearest_(spot.x, spot.y);
-    if (front.depth >= sample.depth) return 0;
-    // Neighbours on one slanted surface differ a little too.
-    return std::clamp((front.motion - sample.motion).abs().maxCoeff() - 0.1F, 0.0F, 1.0F);
 }
 
 }  // namespace texup::temporal

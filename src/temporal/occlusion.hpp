@@ -10,8 +10,7 @@ class Occluders {
 public:
     void rebuild(const Grid<Geometry>& geometry);
 
-    // How much of a sample's history shows something else, from 0 to 1. What moves with it hid nothing.
-    float uncovered(const Geometry& sample, int x, int y) const;
+    const Grid<Geometry>& nearest() const { return nearest_; }
 
 private:
     Grid<Geometry> nearest_;

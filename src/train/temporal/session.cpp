@@ -127,7 +127,7 @@ private:
     BlendModel model_;
     Descent descent_;
     std::vector<Stream> streams_;
-    std::deque<Unroller> workers_;
+    std::vector<Unroller> workers_;
 };
 
 }  // namespace

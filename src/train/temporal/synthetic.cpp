@@ -27,7 +27,7 @@ Light paint_at(const SceneLayer& layer, const Point& at) {
     if (layer.paint.width == 1) return layer.paint(0, 0);
     const auto period = static_cast<float>(2 * (layer.paint.width - 1));
     const Spot spot({std::abs(wrapped(at.x() / layer.texel, period)), std::abs(wrapped(at.y() / layer.texel, period))});
-    return bilinear(corners(layer.paint, spot), spot);
+    return bilinear(layer.paint, spot);
 }
 
 // The scene in one frame.

@@ -23,7 +23,7 @@ void clear(Grid<Light>& grid, int width, int height) {
 }
 
 // A clamp passes no slope where it bites.
-Light unless_clamped(const Light& slope, const Light& value, const Bounds& bounds) {
+Light unless_clamped(const Light& slope, const Light& value, const BoundsOf<Light>& bounds) {
     return slope * ((value - bounds.low).min(bounds.high - value) * 1e20F).max(0).min(1);
 }
 
@@ -34,7 +34,7 @@ void spread_bilinear(Grid<Light>& grid, const Spot& at, const Light& slope) {
 
 void spread_lanczos(Grid<Light>& grid, const Spot& at, const Light& slope) {
     if (at.right == 0 && at.down == 0) return spread_bilinear(grid, at, slope);
-    const LanczosTaps across = lanczos_taps(at.right), down = lanczos_taps(at.down);
+    const std::array across = lanczos_taps(at.right), down = lanczos_taps(at.down);
     std::array<int, 6> columns{};
     for (int x = 0; x < 6; ++x) columns[x] = std::clamp(at.x - 2 + x, 0, grid.width - 1);
     for (int y = 0; y < 6; ++y) {
@@ -44,6 +44,32 @@ void spread_lanczos(Grid<Light>& grid, const Spot& at, const Light& slope) {
     }
 }
 
+// One column for each member of Mix.
+using Outputs = Eigen::Array<float, run_length, blend_outputs>;
+
+// The derivative of each member of the mixes by its output of the network.
+Outputs mix_slopes(const Run& run) {
+    const Eigen::Map<const Outputs> raw(run.values.back().data());
+    Outputs shaped = Outputs::Zero(), slopes;
+    shaped.topRows(run.count) =
+        Eigen::Array<float, blend_outputs, Eigen::Dynamic>::Map(&run.mixes[0].doubt, blend_outputs, run.count)
+            .transpose();
+    const auto growth = [&](int column, float scale) -> Eigen::Array<float, run_length, 1> {
+        return 4 * scale / ((scale * raw.col(column)).square() + 4).sqrt();
+    };
+    slopes.col(0) = (shaped.col(0) - least_doubt) * growth(0, 1);
+    slopes.col(1) = shaped.col(1) * growth(1, 0.5F);
+    slopes.col(2) = (shaped.col(2) - least_broad) * growth(2, 1);
+    slopes.col(3) = shaped.col(3) * (1 - shaped.col(3)) * growth(3, 1);
+    slopes.rightCols<8>() = largest_share / (1 + raw.rightCols<8>().abs()).square();
+    return (raw.abs() < largest_output).select(slopes, 0);
+}
+
+// Where a tap lies among the samples, with the shares of one of its filters.
+Spot spot_of(const Tap& column, const Tap& row, float Tap::*share) {
+    return {static_cast<int>(column.first), static_cast<int>(row.first), column.*share, row.*share};
+}
+
 // By the parts of a Pixel that come from the history.
 struct PixelSlopes {
     Light past, soft_past, soft_predicted, near_predicted, drift, state;
@@ -51,9 +77,9 @@ struct PixelSlopes {
 
 // The reverse of blend(). `by_mix` gets the slope by each member of the mix.
 PixelSlopes unblend(const Pixel& pixel, const Mix& mix, const Light& by_color, const Light& by_state,
-                    Mixer::Outputs::RowXpr by_mix) {
+                    Outputs::RowXpr by_mix) {
     const Candidates three(pixel, mix);
-    const Light mean = three.mean(mix), slope = unless_clamped(by_color, mean, pixel.cues->allowed) / three.total;
+    const Light mean = three.mean(mix), slope = unless_clamped(by_color, mean, pixel.cues.allowed) / three.total;
     const Light past = three.kept * slope, near = mix.near * slope, broad = mix.broad * slope;
     const auto by_weight = [&](const Light& candidate) {
         return (slope * (candidate - mean)).sum() + by_state[0] * (1 - pixel.reactive);
@@ -63,7 +89,7 @@ PixelSlopes unblend(const Pixel& pixel, const Mix& mix, const Light& by_color, c
     const float by_doubt = -by_kept * three.kept * weight * damping,
                 by_fresh = -by_doubt * pixel.reactive / (fresh * fresh);
     by_mix << by_doubt, by_weight(three.near) + by_fresh, by_weight(three.broad) + by_fresh,
-        (past * pixel.cues->drift).sum(), (past * (pixel.past - pixel.soft_past)).sum(),
+        (past * pixel.cues.drift).sum(), (past * (pixel.past - pixel.soft_past)).sum(),
         (near * (pixel.past - pixel.near_predicted)).sum(), (broad * (pixel.past - pixel.soft_predicted)).sum(),
         (near * (pixel.sharp - pixel.near)).sum(), (broad * (pixel.soft - pixel.sharp)).sum(), by_state[1], by_state[2],
         by_state[3];
@@ -107,7 +133,7 @@ Light tone(const Light& light) {
 
 double Unroller::run(const BlendModel& model, Accumulator& accumulator, std::span<const Frame> frames,
                      std::span<const Grid<Light>> references) {
-    while (tapes_.size() < frames.size()) tapes_.emplace_back();
+    tapes_.resize(std::max(tapes_.size(), frames.size()));
     pictures_.resize(frames.size());
     for (size_t i = 0; i < frames.size(); ++i) pictures_[i] = accumulator.add(frames[i], &tapes_[i]);
     const double loss = find_slopes(references);
@@ -156,29 +182,29 @@ double Unroller::find_slopes(std::span<const Grid<Light>> references) {
 }
 
 void Unroller::back_through_run(const BlendModel& model, const Tape& tape, const Run& run) {
-    Mixer::Outputs by_mix = Mixer::Outputs::Zero();
+    Outputs by_mix = Outputs::Zero();
     std::array<PixelSlopes, run_length> slopes;
     for (int i = 0; i < run.count; ++i) {
-        slopes[i] = unblend(run.pixels[i], run.mixer->mix(i), after_.color(run.left + i, run.y),
+        slopes[i] = unblend(run.pixels[i], run.mixes[i], after_.color(run.left + i, run.y),
                             after_.state(run.left + i, run.y), by_mix.row(i));
     }
-    Eigen::Map<Mixer::Outputs>(deltas_.back().data()) = by_mix * run.mixer->slopes();
-    backpropagate(model, run.mixer->values(), deltas_, run_length, gradient_);
+    Eigen::Map<Outputs>(deltas_.back().data()) = by_mix * mix_slopes(run);
+    backpropagate(model, run.values, deltas_, run_length, gradient_);
 
     using Inputs = Eigen::Array<float, run_length, followed_inputs>;
     Inputs by_input;
     const Layer& first = model.layers[0];
     active_kernels().multiply({followed_inputs, first.outputs, run_length, model.weights.data(), 1, first.inputs,
                                deltas_[1].data(), run_length, by_input.data(), run_length, -HUGE_VALF, HUGE_VALF});
-    by_input *= (1 - Eigen::Map<const Inputs>(run.mixer->values()[0].data()).abs()).square();
+    by_input *= (1 - Eigen::Map<const Inputs>(run.values[0].data()).abs()).square();
 
-    const Tap& row = tape.gatherer->row(run.y);
+    const Tap& row = tape.rows[run.y];
     for (int i = 0; i < run.count; ++i) {
         const Pixel& pixel = run.pixels[i];
         if (pixel.valid == 0) continue;
         PixelSlopes& slope = slopes[i];
         const auto by = by_input.row(i);
-        const Light unit = per_unit(pixel) * brightness_weights();
+        const Light unit = pixel.per_unit() * brightness_weights();
         const auto sign = [](const Light& value) -> Light { return (value * 1e20F).max(-1).min(1); };
         slope.past += unit * (by[past_input] + by[detail_input] + by[lost_input] +
                               by[past_size_input] * sign(pixel.past - pixel.sharp));
@@ -189,14 +215,14 @@ void Unroller::back_through_run(const BlendModel& model, const Tape& tape, const
         slope.state +=
             Light(by[weight_input] + by[heavy_input] / 8, by[memory_input], by[memory_input + 1], by[memory_input + 2]);
 
-        spread_lanczos(before_.color, pixel.spot, unless_clamped(slope.past, pixel.past, pixel.cues->allowed));
-        spread_bilinear(before_.color, pixel.spot,
-                        unless_clamped(slope.soft_past, pixel.soft_past, pixel.cues->allowed));
-        spread_bilinear(before_.state, pixel.spot, slope.state);
-        const Tap& column = tape.gatherer->column(run.left + i);
-        spread_bilinear(by_predicted_, {column.first, row.first, column.second, row.second}, slope.soft_predicted);
-        spread_bilinear(by_predicted_, {column.first, row.first, column.narrow, row.narrow}, slope.near_predicted);
-        by_drift_(column.nearest, row.nearest) += slope.drift;
+        const Spot spot(Point::Map(pixel.place));
+        spread_lanczos(before_.color, spot, unless_clamped(slope.past, pixel.past, pixel.cues.allowed));
+        spread_bilinear(before_.color, spot, unless_clamped(slope.soft_past, pixel.soft_past, pixel.cues.allowed));
+        spread_bilinear(before_.state, spot, slope.state);
+        const Tap& column = tape.columns[run.left + i];
+        spread_bilinear(by_predicted_, spot_of(column, row, &Tap::second), slope.soft_predicted);
+        spread_bilinear(by_predicted_, spot_of(column, row, &Tap::narrow), slope.near_predicted);
+        by_drift_(static_cast<int>(column.nearest), static_cast<int>(row.nearest)) += slope.drift;
     }
 }
 
@@ -206,8 +232,9 @@ void Unroller::back_through_samples(const Tape& tape) {
         around(by_predicted_, i % width, i / width, [&](Light& slope) { slope -= by_drift_.cells[i] / 9; });
     }
     const Evidence& evidence = tape.evidence;
+    const Point zoom = point(before_.color.width, before_.color.height) / point(width, height);
     for (int i = 0; i < width * height; ++i) {
-        const Point place = place_in_history(evidence.frame, i % width, i / width, tape.gatherer->zoom());
+        const Point place = place_in_history(evidence.frame, i % width, i / width, zoom);
         if (!is_inside(place, before_.color.width, before_.color.height)) continue;
         spread_lanczos(
             before_.color, Spot(place),

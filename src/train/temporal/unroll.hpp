@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "temporal/accumulator.hpp"
 
 namespace texup::temporal {
@@ -21,7 +19,7 @@ private:
     void back_through_run(const BlendModel& model, const Tape& tape, const Run& run);
     void back_through_samples(const Tape& tape);
 
-    std::deque<Tape> tapes_;
+    std::vector<Tape> tapes_;
     std::vector<Grid<Light>> pictures_, slopes_;
 
     // Derivatives of the loss: by this frame's history, by the one before it, and by the evidence.
