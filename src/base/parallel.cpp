@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <map>
@@ -35,12 +36,43 @@ private:
     std::exception_ptr failure_;
 };
 
+thread_local bool is_in_team = false;
+
+// Calls step(0) to step(count - 1), and starts them in that order.
+template <class Step>
+void share_out(int count, const Step& step) {
+    std::atomic<int> next = 0;
+    const auto take_steps = [&] {
+        for (int i = next++; i < count; i = next++) step(i);
+    };
+    const int threads = thread_count();
+    if (count < 2 || threads < 2) return take_steps();
+    if (is_in_team) {
+        // Threads that have run out of work take these tasks. Any that are left find nothing to do.
+#pragma omp taskgroup
+        {
+            for (int helper = 1; helper < std::min(count, threads); ++helper) {
+#pragma omp task default(shared)
+                take_steps();
+            }
+            take_steps();
+        }
+        return;
+    }
+#pragma omp parallel num_threads(threads)
+    {
+        is_in_team = true;
+        take_steps();
+#pragma omp barrier
+        is_in_team = false;
+    }
+}
+
 }  // namespace
 
 void parallel_for(int count, const std::function<void(int)>& work) {
     FirstFailure failure;
-#pragma omp parallel for schedule(dynamic) num_threads(thread_count()) if (count > 1)
-    for (int i = 0; i < count; ++i) failure.attempt([&] { work(i); });
+    share_out(count, [&](int i) { failure.attempt([&] { work(i); }); });
     failure.rethrow();
 }
 
@@ -50,9 +82,8 @@ void parallel_in_order(int count, const std::function<std::function<void()>(int)
     std::map<int, std::function<void()>> waiting;
     std::mutex mutex;
     std::atomic<int> turn = 0;
-    const int threads = thread_count(), most_ahead = 2 * threads;  // each holds its result in memory
-#pragma omp parallel for schedule(monotonic : dynamic) num_threads(threads) if (count > 1)
-    for (int i = 0; i < count; ++i) {
+    const int most_ahead = 2 * thread_count();  // each holds its result in memory
+    share_out(count, [&](int i) {
         for (int now = turn; now + most_ahead <= i; now = turn) turn.wait(now);
         std::function<void()> last_step;
         failure.attempt([&] { last_step = work(i); });
@@ -65,7 +96,7 @@ void parallel_in_order(int count, const std::function<std::function<void()>(int)
             ++turn;
             turn.notify_all();
         }
-    }
+    });
     failure.rethrow();
 }
 

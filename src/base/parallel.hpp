@@ -7,7 +7,7 @@
 namespace texup {
 
 // Runs work(0) to work(count - 1) on the context's threads. The first exception stops the rest and is rethrown.
-// A call from inside another runs on the caller's thread.
+// A call from inside another runs on the caller's thread, and on any that have run out of work.
 void parallel_for(int count, const std::function<void(int)>& work);
 
 // The same, but work(i) returns a last step, and those run one at a time, in order.

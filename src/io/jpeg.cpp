@@ -4,9 +4,11 @@
 // The codes of its messages depend on the version that jpeglib.h names.
 #include <jerror.h>
 
+#include <atomic>
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "io/bytes.hpp"
 #include "io/codec.hpp"
 #include "io/exif.hpp"
@@ -102,12 +104,43 @@ struct Destination : jpeg_destination_mgr {
     }
 };
 
+struct JpegDecoder : Libjpeg<jpeg_decompress_struct> {
+    explicit JpegDecoder(ByteView file) {
+        jpeg_create_decompress(this);
+        jpeg_mem_src(this, file.data(), file.size());
+        for (const int kept : {exif_marker, icc_marker}) jpeg_save_markers(this, kept, 0xffff);
+        jpeg_read_header(this, TRUE);
+    }
+
+    void read_to(int end, Image& image) {
+        while (static_cast<int>(output_scanline) < end) {
+            JSAMPROW row = image.row(static_cast<int>(output_scanline));
+            jpeg_read_scanlines(this, &row, 1);
+        }
+        if (end == image.height) jpeg_finish_decompress(this);
+    }
+};
+
+// Passing over rows costs half as much as decoding them, so an idle thread takes the last third of a large picture.
+void read_rows(JpegDecoder& decoder, ByteView file, Image& image) {
+    constexpr size_t least_shared = 1 << 20;
+    const bool is_shared =
+        image.bytes.size() >= least_shared && !jpeg_has_multiple_scans(&decoder) && !decoder.arith_code;
+    const int split = image.height * 2 / 3;
+    std::atomic_flag is_taken;
+    parallel_for(1 + is_shared, [&](int part) {
+        if (part == 0) decoder.read_to(split, image);
+        if (is_taken.test_and_set()) return;
+        if (part == 0) return decoder.read_to(image.height, image);
+        JpegDecoder own(file);
+        jpeg_start_decompress(&own);
+        jpeg_skip_scanlines(&own, split);
+        own.read_to(image.height, image);
+    });
+}
+
 Document read_jpeg(ByteView file, const ReadOptions& options) {
-    Libjpeg<jpeg_decompress_struct> decoder;
-    jpeg_create_decompress(&decoder);
-    jpeg_mem_src(&decoder, file.data(), file.size());
-    for (const int marker : {exif_marker, icc_marker}) jpeg_save_markers(&decoder, marker, 0xffff);
-    jpeg_read_header(&decoder, TRUE);
+    JpegDecoder decoder(file);
     Document document(options.allocate(
         {static_cast<int>(decoder.image_width), static_cast<int>(decoder.image_height), decoder.num_components}));
     for (jpeg_saved_marker_ptr marker = decoder.marker_list; marker; marker = marker->next) {
@@ -122,10 +155,8 @@ Document read_jpeg(ByteView file, const ReadOptions& options) {
 
     Image& image = document.parts[0].image;
     jpeg_start_decompress(&decoder);
-    for (int y = 0; y < image.height; ++y) {
-        JSAMPROW row = image.row(y);
-        jpeg_read_scanlines(&decoder, &row, 1);
-    }
+    document.parts[0].hints.compression = compression_of(decoder);
+    read_rows(decoder, file, image);
     if (decoder.out_color_space == JCS_CMYK) {
         image = without_ink(image, decoder.saw_Adobe_marker != 0);
         document.icc.clear();
@@ -133,8 +164,6 @@ Document read_jpeg(ByteView file, const ReadOptions& options) {
     }
     document.parts[0].native = JpegNative{decoder.density_unit, decoder.X_density, decoder.Y_density};
     document.parts[0].hints.lossy = true;
-    document.parts[0].hints.compression = compression_of(decoder);
-    jpeg_finish_decompress(&decoder);
     return document;
 }
 

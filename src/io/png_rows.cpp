@@ -4,9 +4,11 @@
 #include <isa-l/igzip_lib.h>
 
 #include <cstring>
+#include <exception>
+#include <mutex>
 
-#include "base/context.hpp"
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "io/bytes.hpp"
 #include "io/png.hpp"
 #include "network/wide.hpp"
@@ -96,34 +98,77 @@ void add_predictions(int predictor, const uint8_t* residuals, const uint8_t* abo
     });
 }
 
+class Inflater {
+public:
+    explicit Inflater(ChunkReader& chunks) : chunks_(chunks) {
+        isal_inflate_init(state_.get());
+        state_->crc_flag = ISAL_ZLIB;
+    }
+
+    void fill(uint8_t* bytes, size_t count) {
+        state_->next_out = bytes;
+        state_->avail_out = static_cast<uint32_t>(count);
+        for (int status = isal_inflate(state_.get()); state_->avail_out > 0; status = isal_inflate(state_.get())) {
+            if (status < 0 || state_->block_state == ISAL_BLOCK_FINISH)
+                fail("damaged PNG: its texels cannot be unpacked");
+            if (state_->avail_in > 0) continue;
+            while (chunks_.left() == 0 && chunks_.type() == "IDAT") chunks_.next();
+            if (chunks_.type() != "IDAT") fail("damaged PNG: not enough image data");
+            const ByteView piece = chunks_.piece();
+            state_->next_in = const_cast<uint8_t*>(piece.data());
+            state_->avail_in = static_cast<uint32_t>(piece.size());
+        }
+    }
+
+private:
+    ChunkReader& chunks_;
+    std::unique_ptr<inflate_state> state_ = std::make_unique_for_overwrite<inflate_state>();
+};
+
+// Both halves of the work go from row to row, but one thread can unpack a band while another finishes the one before.
+void unpack_rows(ChunkReader& chunks, Image& image) {
+    constexpr size_t band_bytes = 1 << 18;
+    const size_t size = image.row_bytes();
+    const int rows = static_cast<int>(band_bytes / size + 1);
+    Inflater inflater(chunks);
+    std::vector<std::unique_ptr<uint8_t[]>> bands((image.height + rows - 1) / rows);
+    const auto rows_in = [&](int band) { return std::min(rows, image.height - band * rows); };
+    Bytes row(size + widest_texel), above = row;
+    const auto finish = [&](int band) {
+        const std::unique_ptr bytes = std::move(bands[band]);
+        for (int i = 0; i < rows_in(band); ++i, row.swap(above)) {
+            const uint8_t* line = &bytes[i * (1 + size)];
+            with_wide_code(
+                [&] { add_predictions(line[0], line + 1, above.data(), row.data(), size, image.texel_bytes()); });
+            uint8_t* texels = std::copy_n(row.data(), size, image.row(band * rows + i)) - size;
+            for (size_t k = 0; image.depth == Depth::u16 && k < size; k += 2) std::swap(texels[k], texels[k + 1]);
+        }
+    };
+    std::mutex mutex;
+    int unpacked = 0;
+    std::exception_ptr failure;
+    parallel_in_order(static_cast<int>(bands.size()), [&](int band) -> std::function<void()> {
+        // Each call unpacks the next band, whichever that is.
+        const std::lock_guard lock(mutex);
+        if (failure) std::rethrow_exception(failure);
+        const size_t count = rows_in(unpacked) * (1 + size);
+        bands[unpacked] = std::make_unique_for_overwrite<uint8_t[]>(count + widest_texel);
+        try {
+            inflater.fill(bands[unpacked].get(), count);
+        } catch (...) {
+            failure = std::current_exception();
+            throw;
+        }
+        ++unpacked;
+        return [&finish, band] { finish(band); };
+    });
+}
+
 }  // namespace
 
 std::vector<PngChunk> read_plain_png_rows(std::istream& stream, Image& image) {
     ChunkReader chunks(stream);
-    const auto state = std::make_unique_for_overwrite<inflate_state>();
-    isal_inflate_init(state.get());
-    state->crc_flag = ISAL_ZLIB;
-    const size_t size = image.row_bytes();
-    Bytes residuals(1 + size + widest_texel), row(size + widest_texel), above = row;
-    for (int y = 0; y < image.height; ++y, row.swap(above)) {
-        state->next_out = residuals.data();
-        state->avail_out = static_cast<uint32_t>(1 + size);
-        for (int status = isal_inflate(state.get()); state->avail_out > 0; status = isal_inflate(state.get())) {
-            if (status < 0 || state->block_state == ISAL_BLOCK_FINISH)
-                fail("damaged PNG: its texels cannot be unpacked");
-            if (state->avail_in > 0) continue;
-            while (chunks.left() == 0 && chunks.type() == "IDAT") chunks.next();
-            if (chunks.type() != "IDAT") fail("damaged PNG: not enough image data");
-            const ByteView piece = chunks.piece();
-            state->next_in = const_cast<uint8_t*>(piece.data());
-            state->avail_in = static_cast<uint32_t>(piece.size());
-        }
-        with_wide_code(
-            [&] { add_predictions(residuals[0], &residuals[1], above.data(), row.data(), size, image.texel_bytes()); });
-        uint8_t* texels = std::copy_n(row.data(), size, image.row(y)) - size;
-        for (size_t i = 0; image.depth == Depth::u16 && i < size; i += 2) std::swap(texels[i], texels[i + 1]);
-        check_stop();
-    }
+    unpack_rows(chunks, image);
     constexpr size_t largest_chunk = 8'000'000;  // libpng's limit
     std::vector<PngChunk> later;
     while (chunks.type() != "IEND") {

@@ -79,13 +79,13 @@ PatchRun::PatchRun(const Model& model, int column_count)
 
 void PatchRun::prepare(const Shape& shape, const Kernels& kernels, std::span<const float* const> taps) {
     const int side = 2 * patch_halo(shape) + 1;
-    const size_t count = channels(shape), area = static_cast<size_t>(side) * side;
+    const size_t count = channels(shape), rows = side;
     const size_t inputs = static_cast<size_t>(shape.window) * shape.window * columns;
     for (size_t c = 0; c < count; ++c) {
         const size_t output = c * shape.scale * shape.scale * columns;
         const bool is_green = c == 1;
-        kernels.prepare({shape, side, columns, &taps[c * area], &features[c * inputs], &base[output], &low[output],
-                         &high[output], taps.data() + count * area,
+        kernels.prepare({shape, side, columns, &taps[c * rows], &features[c * inputs], &base[output], &low[output],
+                         &high[output], taps.data() + count * rows,
                          is_green ? features.data() + count * inputs : nullptr});
     }
 }
@@ -110,7 +110,7 @@ std::vector<const float*> taps_of(std::span<const Plane* const> source, const Sh
     const int side = 2 * patch_halo(shape) + 1;
     std::vector<const float*> taps;
     for (const Plane* plane : source.first(channels(shape))) {
-        for (int i = 0; i < side * side; ++i) taps.push_back(plane->row(y + i / side) + x + i % side);
+        for (int i = 0; i < side; ++i) taps.push_back(plane->row(y + i) + x);
     }
     for (const Plane* plane : source.subspan(channels(shape))) taps.push_back(plane->row(y + side / 2) + x + side / 2);
     return taps;
@@ -120,8 +120,7 @@ Planes enlarge_groups(const Planes& source, const Planes& hints, const Shape& sh
                       Channels channels_are) {
     const int width = shape.scale * (source[0].width() - 2 * halo(shape)),
               height = shape.scale * (source[0].height() - 2 * halo(shape));
-    const bool follows = channels_are == Channels::rgb && shape.form == Form::centred && shape.window == 5 &&
-                         shape.base == Base::bilinear;
+    const bool follows = channels_are == Channels::rgb && is_usual(shape);
     Planes result;
     while (result.size() < source.size()) {
         const size_t first = result.size(), together = first == 0 && follows ? 3 : channels(shape);

@@ -35,7 +35,7 @@ struct PatchRun {
                 std::span<Plane> target) const;
 };
 
-// Points at each texel of each channel's patch, and then at each hint, for the patches whose corners lie from (x, y)
+// Points at each row of each channel's patch, and then at each hint, for the patches whose corners lie from (x, y)
 // on.
 std::vector<const float*> taps_of(std::span<const Plane* const> source, const Shape& shape, int x, int y);
 

@@ -224,16 +224,16 @@ struct Vector {
     friend Vector magnitude(Vector a) { return pabs(a.packet); }
 };
 
-// A vector of patches, loaded once: the stores that follow could alias the planes.
+// A vector of patches. There are too few registers to hold them, so a texel is loaded wherever it is needed.
 template <int Side>
 struct Window {
     using Value = Vector;
-    Vector texels[Side][Side];
+    const float* rows[Side];
 
     EIGEN_ALWAYS_INLINE Window(const Patches& p, int column) {
-        TEXUP_UNROLL for (int i = 0; i < Side * Side; ++i) texels[i / Side][i % Side] = load(p.taps[i] + column);
+        TEXUP_UNROLL for (ptrdiff_t y = 0; y < Side; ++y) rows[y] = p.taps[y] + column + Side / 2;
     }
-    EIGEN_ALWAYS_INLINE Vector operator()(int x, int y) const { return texels[y + Side / 2][x + Side / 2]; }
+    EIGEN_ALWAYS_INLINE Vector operator()(int x, int y) const { return load(rows[y + Side / 2] + x); }
 };
 
 EIGEN_ALWAYS_INLINE void store_bounds(const Patches& p, int index, Vector base, const patch::Bounds<Vector>& bounds) {
@@ -282,13 +282,17 @@ void prepare_as(const Patches& patches) {
             continue;
         }
         const patch::Limiter limiter(at);
+        Vector bases[4];
+        patch::Bounds<Vector> bounds[4];
         TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner) {
-            const int x = corner % 2 * 2 - 1, y = corner / 2 * 2 - 1, index = corner * p.columns + column;
-            const Vector base = patch::base_value(at, base_kind, x, y);
-            const patch::Bounds<Vector> bounds =
-                centred ? limiter.bounds(at, base, x, y) : patch::Bounds<Vector>{-HUGE_VALF, HUGE_VALF};
-            store_bounds(p, index, base, bounds);
+            const int x = corner % 2 * 2 - 1, y = corner / 2 * 2 - 1;
+            bases[corner] = patch::base_value(at, base_kind, x, y);
+            bounds[corner] =
+                centred ? limiter.bounds(at, bases[corner], x, y) : patch::Bounds<Vector>{-HUGE_VALF, HUGE_VALF};
         }
+        // Afterwards, because a store might change the texels for all that the compiler knows.
+        TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner)
+            store_bounds(p, corner * p.columns + column, bases[corner], bounds[corner]);
     }
 }
 
@@ -300,8 +304,7 @@ void prepare_side(const Patches& p) {
     switch (p.shape.form) {
         case Form::paper: return prepare_as<Side, Form::paper>(p);
         case Form::centred:
-            if (Side == 5 && p.shape.window == 5 && p.shape.base == Base::bilinear)
-                return prepare_as<5, Form::centred, true>(p);
+            if (Side == 5 && is_usual(p.shape)) return prepare_as<5, Form::centred, true>(p);
             return prepare_as<Side, Form::centred>(p);
         case Form::deep: return prepare_as<Side, Form::deep>(p);
     }

@@ -39,7 +39,7 @@ struct OuterProduct {
     float* c;
 };
 
-// One channel's patches. taps[y * side + x] points at the texels that lie (x, y) from each patch's corner.
+// One channel's patches. taps[y] points at the texel that lies y below the first patch's corner.
 struct Patches {
     Shape shape;
     int side, columns;

@@ -69,29 +69,46 @@ TEXUP_PATCH auto base_value(const At& at, Base base, int x, int y) -> decltype(a
     return catmull_rom(rows[0], rows[1], rows[2], rows[3]);
 }
 
-// The three highest and the three lowest of the values added.
-template <class Value>
-struct Extremes {
-    Value top[3], bottom[3];
-    int count = 0;
+// Three values, from the highest down if `Up`, and else from the lowest up.
+template <bool Up, class Value>
+struct Ranked {
+    Value first, second, third;
 
-    TEXUP_PATCH void add(Value value) {
-        Value up = value, down = value;
-        TEXUP_UNROLL for (int rank = 0; rank < 3; ++rank) {
-            if (rank > count) break;
-            const Value high = rank < count ? top[rank] : up, low = rank < count ? bottom[rank] : down;
-            top[rank] = rank < count ? greater(high, up) : up;
-            bottom[rank] = rank < count ? lesser(low, down) : down;
-            up = lesser(high, up);
-            down = greater(low, down);
-        }
-        ++count;
+    static TEXUP_PATCH Value best(Value a, Value b) { return Up ? greater(a, b) : lesser(a, b); }
+    static TEXUP_PATCH Value worst(Value a, Value b) { return Up ? lesser(a, b) : greater(a, b); }
+
+    // Both directions make the same comparisons, so the compiler makes them once.
+    static TEXUP_PATCH Ranked of(Value a, Value b, Value c) {
+        const Value low = lesser(a, b), high = greater(a, b), middle = lesser(high, c);
+        const Value top = greater(high, c), bottom = lesser(low, middle);
+        return {Up ? top : bottom, greater(low, middle), Up ? bottom : top};
+    }
+
+    // The best three of three columns, each ranked. The middle one's third is left out of a ring.
+    static TEXUP_PATCH Ranked among(const Ranked& a, const Ranked& b, const Ranked& c, bool is_ring) {
+        const Ranked firsts = of(a.first, b.first, c.first);
+        const Value of_seconds = best(best(a.second, b.second), c.second), outer = best(a.third, c.third);
+        return {firsts.first, best(firsts.second, of_seconds),
+                best(best(firsts.third, is_ring ? outer : best(outer, b.third)), worst(firsts.second, of_seconds))};
     }
 
     // A result may pass an extreme only as far as that stands out from the third in rank. So grain keeps its peaks,
     // and a flat area beside an edge gets no halo.
-    TEXUP_PATCH Value ceiling() const { return top[0] + Value(2.0F) * (top[0] - top[2]); }
-    TEXUP_PATCH Value floor() const { return bottom[0] + Value(2.0F) * (bottom[0] - bottom[2]); }
+    static TEXUP_PATCH Value past(Value extreme, Value third_in_rank) {
+        return extreme + Value(2.0F) * (extreme - third_in_rank);
+    }
+
+    template <class At>
+    static TEXUP_PATCH Value limit(const At& at) {
+        const auto column = [&](int x, int step) { return of(at(x, -step), at(x, 0), at(x, step)); };
+        const Ranked near = among(column(-1, 1), column(0, 1), column(1, 1), false);
+        // Across a soft diagonal edge, the 3×3 holds only one texel of each flat area. So the ring round it counts too.
+        const Value above = at(0, -2), below = at(0, 2);
+        const Ranked ring = among(column(-2, 2), {best(above, below), worst(above, below), above}, column(2, 2), true);
+        const Value third_of_all =
+            best(best(near.third, ring.third), best(worst(near.first, ring.second), worst(near.second, ring.first)));
+        return worst(past(near.first, near.third), past(best(near.first, ring.first), third_of_all));
+    }
 };
 
 template <class Value>
@@ -143,17 +160,8 @@ class Limiter {
 public:
     using Value = typename At::Value;
 
-    TEXUP_PATCH explicit Limiter(const At& at) {
-        Extremes<Value> extremes;
-        TEXUP_UNROLL for (int i = 0; i < 9; ++i) extremes.add(at(i % 3 - 1, i / 3 - 1));
-        range_ = {extremes.floor(), extremes.ceiling()};
-        // Across a soft diagonal edge, the 3×3 holds only one texel of each flat area.
-        TEXUP_UNROLL for (int i = 0; i < 9; ++i) {
-            if (i != 4) extremes.add(at(i % 3 * 2 - 2, i / 3 * 2 - 2));
-        }
-        range_ = {greater(range_.low, extremes.floor()), lesser(range_.high, extremes.ceiling())};
-        reach_ = bend(at);
-    }
+    TEXUP_PATCH explicit Limiter(const At& at)
+        : range_{Ranked<false, Value>::limit(at), Ranked<true, Value>::limit(at)}, reach_(bend(at)) {}
 
     // It leaves the base by no more than the bend, nor than twice the range of the four texels round that quarter, so
     // no ripple enters a flat area.

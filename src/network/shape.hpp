@@ -32,6 +32,11 @@ struct Shape {
 
 constexpr int max_window = 9;
 
+// The shipped patch models' form, window and base, which have the fastest code.
+static constexpr bool is_usual(const Shape& shape) {
+    return shape.form == Form::centred && shape.window == 5 && shape.base == Base::bilinear;
+}
+
 // What the deep form is told about each texel, a plane each. A codec has three: its coarseness, and that times the
 // texel's place in its block, from -1 to 1, across and down.
 namespace hint {
