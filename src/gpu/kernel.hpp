@@ -80,7 +80,6 @@ __device__ inline void store_patch(const Job& job, int index, int channel, const
 }
 
 struct Centred {
-    using Value = float;
     Window at;
     float mean = patch::window_mean(at, 5);
 
@@ -92,16 +91,17 @@ __global__ void __launch_bounds__(block_threads) follow(const Job job) {
     const int index = blockIdx.x * block_threads + threadIdx.x;
     if (index >= job.width * job.height) return;
     const Window green(job, index, 1);
+    const Centred centred{green};
+    const float squares = patch::covariance(green, centred);
     for (int channel = 0; channel < 3; channel += 2) {
         const Window at(job, index, channel);
         const patch::Limiter<Window> limiter(at);
-        const patch::Follower<Centred> follower({at}, {green});
+        const patch::Follower<float> follower(at, centred, squares);
         TEXUP_UNROLL for (int i = 0; i < 4; ++i) {
             const int x = i % 2 * 2 - 1, y = i / 2 * 2 - 1;
             const float base = patch::base_value(at, Base::bilinear, x, y);
             const auto [low, high] = limiter.bounds(at, base, x, y);
-            const float value =
-                follower.value(x, y, base, patch::base_value(green, Base::bilinear, x, y), quarter(job, index, 1, i));
+            const float value = follower.value(at, green, x, y, quarter(job, index, 1, i));
             float& own = quarter(job, index, channel, i);
             own = patch::linear(patch::lesser(high, patch::greater(low, value)), own, follower.own_share());
         }

@@ -84,8 +84,8 @@ void PatchRun::prepare(const Shape& shape, const Kernels& kernels, std::span<con
     for (size_t c = 0; c < count; ++c) {
         const size_t output = c * shape.scale * shape.scale * columns;
         const bool is_green = c == 1;
-        kernels.prepare({shape, side, columns, &taps[c * rows], &features[c * inputs], &base[output], &low[output],
-                         &high[output], taps.data() + count * rows,
+        kernels.prepare({shape, side, columns, &taps[c * rows], features.empty() ? nullptr : &features[c * inputs],
+                         &base[output], &low[output], &high[output], taps.data() + count * rows,
                          is_green ? features.data() + count * inputs : nullptr});
     }
 }

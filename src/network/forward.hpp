@@ -24,7 +24,7 @@ struct PatchRun {
 
     PatchRun(const Model& model, int column_count);
 
-    // `taps` are as taps_of() orders them.
+    // `taps` are as taps_of() orders them. Features that have been cleared are left out.
     void prepare(const Shape& shape, const Kernels& kernels, std::span<const float* const> taps);
 
     // Lays the features of `count` patches, from column `first` on, out as texels of a map.

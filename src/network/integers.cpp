@@ -122,6 +122,7 @@ IntegerModel::IntegerModel(const Network& network, Scales scales, bool normalise
         }
         layers_.push_back({pairs, layer.outputs, words.data(), &words[weight_count], shift, layer.has_skip});
     }
+    error_ = 1 / std::ranges::min(scales.back());
     for (const float scale : scales.back()) gains_.push_back(std::ldexp(1 / scale, -layers_.back().shift));
 }
 

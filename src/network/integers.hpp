@@ -19,6 +19,9 @@ public:
     IntegerModel(const IntegerModel&) = delete;
     IntegerModel& operator=(const IntegerModel&) = delete;
 
+    // About the most by which an output can be off.
+    float error() const { return error_; }
+
     // Both have a row for each feature.
     IntegerRun run(int columns, const float* features, float* outputs) const;
 
@@ -29,6 +32,7 @@ private:
 
     int feature_count_;
     bool normalises_;
+    float error_ = 0;
     std::vector<std::vector<int>> words_;
     std::vector<IntegerLayer> layers_;
     std::vector<float> gains_;

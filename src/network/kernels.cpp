@@ -230,8 +230,8 @@ struct Window {
     using Value = Vector;
     const float* rows[Side];
 
-    EIGEN_ALWAYS_INLINE Window(const Patches& p, int column) {
-        TEXUP_UNROLL for (ptrdiff_t y = 0; y < Side; ++y) rows[y] = p.taps[y] + column + Side / 2;
+    EIGEN_ALWAYS_INLINE Window(const float* const* taps, ptrdiff_t column) {
+        TEXUP_UNROLL for (ptrdiff_t y = 0; y < Side; ++y) rows[y] = taps[y] + column + Side / 2;
     }
     EIGEN_ALWAYS_INLINE Vector operator()(int x, int y) const { return load(rows[y + Side / 2] + x); }
 };
@@ -258,25 +258,36 @@ EIGEN_ALWAYS_INLINE void prepare_deep(const Patches& p, const Window<Side>& at, 
     }
 }
 
+template <int Side>
+EIGEN_ALWAYS_INLINE void lay_out(const Patches& p, int window, bool centred) {
+    // In a loop of their own, or each vector's stores would wait for its sum. The base is not yet in use.
+    for (int column = 0; column < p.columns; column += lanes) {
+        const Window<Side> at(p.taps, column);
+        const Vector mean = !centred         ? 0.0F
+                            : window == Side ? patch::window_mean(at, Side)
+                                             : patch::window_mean(at, window);
+        pstoreu(p.base + column, mean.packet);
+    }
+    for (ptrdiff_t y = 0, margin = (Side - window) / 2; y < window; ++y) {
+        const float* row = p.taps[margin + y] + margin;
+        float* features = p.features + y * window * p.columns;
+        for (ptrdiff_t column = 0; column < p.columns; column += lanes) {
+            const Packet mean = load(p.base + column);
+            for (ptrdiff_t x = 0; x < window; ++x)
+                pstoreu(features + x * p.columns + column, psub(load(row + column + x), mean));
+        }
+    }
+}
+
 // Limited by the two units that compare. `Usual` is the shipped models' window and base, which then need no tests.
 template <int Side, Form As, bool Usual = false>
 void prepare_as(const Patches& patches) {
     constexpr bool centred = As != Form::paper;
     const Patches p = patches;
-    const int window = Usual ? Side : p.shape.window;
     const Base base_kind = Usual ? Base::bilinear : p.shape.base;
+    if (p.features) lay_out<Side>(p, Usual ? Side : p.shape.window, centred);
     for (int column = 0; column < p.columns; column += lanes) {
-        const Window<Side> at(p, column);
-        const Vector mean = !centred         ? 0.0F
-                            : window == Side ? patch::window_mean(at, Side)
-                                             : patch::window_mean(at, window);
-        float* feature = p.features + column;
-        TEXUP_UNROLL for (int i = 0; i < Side * Side; ++i) {
-            const int x = i % Side - Side / 2, y = i / Side - Side / 2;
-            if (2 * x > window || -2 * x > window || 2 * y > window || -2 * y > window) continue;
-            pstoreu(feature, (at(x, y) - mean).packet);
-            feature += p.columns;
-        }
+        const Window<Side> at(p.taps, column);
         if constexpr (As == Form::deep) {
             prepare_deep(p, at, column);
             continue;
@@ -312,25 +323,36 @@ void prepare_side(const Patches& p) {
 
 // A vector of a strip's 5×5 windows, less their means.
 struct Centred {
-    using Value = Vector;
     const float* features;
 
     EIGEN_ALWAYS_INLINE Vector operator()(int x, int y) const { return load(features + (5 * y + x + 12) * strip); }
 };
 
+// In short loops, so that the processor can work on several vectors at once.
 void follow(const Following& following) {
     const Following f = following;
-    for (ptrdiff_t column = 0; column < strip; column += lanes) {
-        const patch::Follower follower(Centred{f.features + column}, Centred{f.leading_features + column});
-        Vector results[4];
-        TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner) {
-            const ptrdiff_t at = corner * strip + column;
-            results[corner] = follower.value(corner % 2 * 2 - 1, corner / 2 * 2 - 1, load(f.base + at),
-                                             load(f.leading_base + at), load(f.leading_results + at));
+    Vector squares[strip / lanes];
+    for (ptrdiff_t column = 0; column < strip; column += lanes)
+        squares[column / lanes] =
+            patch::covariance(Window<5>(f.leading_taps, column), Centred{f.leading_features + column});
+    for (const Following::Channel& channel : f.channels) {
+        patch::Follower<Vector> followers[strip / lanes];
+        for (ptrdiff_t column = 0; column < strip; column += lanes)
+            followers[column / lanes] = {Window<5>(channel.taps, column), Centred{f.leading_features + column},
+                                         squares[column / lanes]};
+        for (ptrdiff_t column = 0; column < strip; column += lanes) {
+            const patch::Follower<Vector>& follower = followers[column / lanes];
+            const Window<5> own(channel.taps, column), leading(f.leading_taps, column);
+            Vector results[4];
+            TEXUP_UNROLL for (int corner = 0; corner < 4; ++corner) results[corner] =
+                follower.value(own, leading, corner % 2 * 2 - 1, corner / 2 * 2 - 1,
+                               load(f.leading_results + corner * strip + column));
+            pstoreu(channel.means + column, follower.mean().packet);
+            pstoreu(channel.own_shares + column, follower.own_share().packet);
+            TEXUP_UNROLL for (ptrdiff_t corner = 0, at = column; corner < 4; ++corner, at += strip)
+                pstoreu(channel.results + at,
+                        lesser(greater(results[corner], load(channel.low + at)), load(channel.high + at)).packet);
         }
-        pstoreu(f.own_shares + column, follower.own_share().packet);
-        TEXUP_UNROLL for (ptrdiff_t corner = 0, at = column; corner < 4; ++corner, at += strip)
-            pstoreu(f.results + at, lesser(greater(results[corner], load(f.low + at)), load(f.high + at)).packet);
     }
 }
 

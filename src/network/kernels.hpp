@@ -44,7 +44,7 @@ struct Patches {
     Shape shape;
     int side, columns;
     const float* const* taps;
-    float* features;  // window² rows
+    float* features;  // window² rows; null if they are not wanted
     float* base;      // scale² rows, for the texels that replace the middle one, from the top left
     float* low;       // as many: the limiter's bounds for the result
     float* high;
@@ -105,9 +105,15 @@ constexpr int most_integer_features = 64;
 
 // One strip for patch::Follower, laid out as in a PatchRun.
 struct Following {
-    const float *features, *base, *low, *high;
-    const float *leading_features, *leading_base, *leading_results;
-    float *results, *own_shares;
+    struct Channel {
+        const float* const* taps;
+        const float *low, *high;
+        float *results, *own_shares, *means;
+    };
+
+    const float* const* leading_taps;
+    const float *leading_features, *leading_results;
+    Channel channels[2];
 };
 
 struct Kernels {

@@ -177,32 +177,46 @@ private:
     Value reach_;
 };
 
+// The sum over a 5×5 window of term(x, y, the texel less the middle one). By rows, or each sum would wait for the one
+// before.
+template <class At, class Term, class Value = typename At::Value>
+TEXUP_PATCH Value sum_over(const At& at, const Term& term) {
+    Value rows[5];
+    TEXUP_UNROLL for (int i = 0; i < 25; ++i) {
+        const int x = i % 5 - 2, y = i / 5 - 2;
+        const Value value = term(x, y, at(x, y) - at(0, 0));
+        rows[y + 2] = x == -2 ? value : rows[y + 2] + value;
+    }
+    return (rows[0] + rows[1]) + (rows[2] + rows[3]) + rows[4];
+}
+
+// Of two windows. The second is less its mean, so the first need not be.
+template <class At, class Centred, class Value = typename At::Value>
+TEXUP_PATCH Value covariance(const At& at, const Centred& centred) {
+    return sum_over(at, [&](int x, int y, Value texel) { return texel * centred(x, y); });
+}
+
 // In most of a picture, red's 5×5 window is nearly a multiple of green's, and so is blue's. The centred form scales
 // with its input, so they can take green's result, and the layers need not run for them. The rest is enlarged by a
 // filter.
-template <class At>
+template <class Value>
 class Follower {
 public:
-    using Value = typename At::Value;
+    Follower() = default;
 
-    // Both windows are less their means.
-    TEXUP_PATCH Follower(const At& own, const At& leading) : own_(own), leading_(leading) {
-        Value both = 0.0F, leading_squares = 0.0F;
-        // By rows, or each sum would wait for the one before.
-        TEXUP_UNROLL for (int y = -2; y <= 2; ++y) {
-            const auto row = [y](const At& a, const At& b) {
-                return a(-2, y) * b(-2, y) + a(-1, y) * b(-1, y) + a(0, y) * b(0, y) + a(1, y) * b(1, y) +
-                       a(2, y) * b(2, y);
-            };
-            squares_ = squares_ + row(own, own);
-            both = both + row(own, leading);
-            leading_squares = leading_squares + row(leading, leading);
-        }
+    // `leading` is less its mean, and `leading_squares` is its covariance with itself.
+    template <class At, class Centred>
+    TEXUP_PATCH Follower(const At& own, const Centred& leading, Value leading_squares) {
+        const Value sum = sum_over(own, [](int, int, Value texel) { return texel; }), both = covariance(own, leading);
+        squares_ = sum_over(own, [](int, int, Value texel) { return texel * texel; }) - Value(1.0F / 25) * sum * sum;
+        mean_ = own(0, 0) + Value(1.0F / 25) * sum;
         // A leading window this faint is rounding, and says nothing of the multiple.
         const Value faint = 4 * squared_step;
         multiple_ = (both + faint) / (leading_squares + faint);
         rest_ = squares_ + multiple_ * (multiple_ * leading_squares - Value(2.0F) * both);
     }
+
+    TEXUP_PATCH Value mean() const { return mean_; }
 
     // How much of the result must be the channel's own after all, from 0 to 1. It fades in, so that two machines differ
     // by no more than their rounding.
@@ -215,8 +229,9 @@ public:
     }
 
     // For the quarter that (x, y) points to. Equal windows give exactly the leader's result.
-    TEXUP_PATCH Value value(int x, int y, Value base, Value leading_base, Value leading_result) const {
-        const auto rest = [this](int u, int v) { return own_(u, v) - multiple_ * leading_(u, v); };
+    template <class At>
+    TEXUP_PATCH Value value(const At& own, const At& leading, int x, int y, Value leading_result) const {
+        const auto rest = [&](int u, int v) { return own(u, v) - multiple_ * leading(u, v); };
         // The mean over half a texel of the quartic whose means are five texels in a line.
         const auto slope = [&](int u, int v) {
             return Value(22.0F / 128) * (rest(u, v) - rest(-u, -v)) -
@@ -224,14 +239,12 @@ public:
         };
         const Value filtered =
             rest(0, 0) + Value(static_cast<float>(x)) * slope(1, 0) + Value(static_cast<float>(y)) * slope(0, 1);
-        return multiple_ * leading_result +
-               ((base - multiple_ * leading_base) + (filtered - base_value(rest, Base::bilinear, x, y)));
+        return multiple_ * leading_result + filtered;
     }
 
 private:
     static constexpr float squared_step = 1.0F / 255 / 255;
-    At own_, leading_;
-    Value squares_ = 0.0F, multiple_, rest_;
+    Value mean_, squares_, multiple_, rest_;
 };
 
 }  // namespace texup::patch

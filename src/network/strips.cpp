@@ -1,6 +1,7 @@
 #include "network/strips.hpp"
+
 #include <algorithm>
-#include "network/layers.hpp"
+#include <optional>
 
 namespace texup {
 namespace {
@@ -25,82 +26,125 @@ void weave(const float* texels, ptrdiff_t columns, ptrdiff_t first, ptrdiff_t la
 
 }  // namespace
 
+// Red and blue. The few patches that cannot follow green wait until they fill a strip of their own.
+class Strips::Followers {
+public:
+    Followers(Strips& strips, std::span<const Plane* const> source, std::span<Plane> target)
+        : strips_(strips),
+          columns_(strips.kernels_.strip),
+          stride_(source[0]->width()),
+          waiting_(strips.model_, columns_),
+          changes_(waiting_.base) {
+        for (const size_t c : {0, 2}) {
+            channels_.push_back({taps_of(source.subspan(c, 1), strips.model_.shape, 0, 0), &target[c], waiting_,
+                                 changes_, AlignedFloats(columns_), AlignedFloats(columns_)});
+            channels_.back().run.features.clear();
+        }
+    }
+
+    // The next strip, which has the patches from `first` to `last`.
+    void follow(ptrdiff_t first, ptrdiff_t last, const float* const* taps, const float* features,
+                const float* results) {
+        Following following{taps, features, results, {}};
+        for (size_t i = 0; auto& [own_taps, plane, run, own_results, shares, means] : channels_) {
+            run.prepare(strips_.model_.shape, strips_.kernels_, own_taps);
+            following.channels[i++] = {own_taps.data(),    run.low.data(), run.high.data(),
+                                       own_results.data(), shares.data(),  means.data()};
+        }
+        strips_.kernels_.follow(following);
+        for (Channel& channel : channels_) {
+            weave(channel.results.data(), columns_, first, last, stride_, {channel.plane, 1});
+            for (int column = 0; column < last - first; ++column) {
+                if (channel.own_shares[column] > 0) add(channel, column, first + column);
+            }
+            for (const float*& tap : channel.taps) tap += columns_;
+        }
+    }
+
+    void flush() {
+        if (places_.empty()) return;
+        strips_.run_network(waiting_.features, changes_);
+        strips_.kernels_.finish(changes_.data(), waiting_.base.data(), waiting_.low.data(), waiting_.high.data(),
+                                changes_.size());
+        const ptrdiff_t width = channels_[0].plane->width();
+        for (ptrdiff_t i = 0; const auto& [texels, share] : places_) {
+            for (ptrdiff_t corner = 0; corner < 4; ++corner) {
+                float& texel = texels[corner / 2 * width + corner % 2];
+                texel = share * changes_[corner * columns_ + i] + (1 - share) * texel;
+            }
+            ++i;
+        }
+        places_.clear();
+    }
+
+private:
+    struct Channel {
+        std::vector<const float*> taps;
+        Plane* plane;
+        PatchRun run;
+        AlignedFloats results, own_shares, means;
+    };
+
+    void add(const Channel& channel, ptrdiff_t column, ptrdiff_t patch) {
+        const int x = static_cast<int>(2 * (patch % stride_)), y = static_cast<int>(2 * (patch / stride_));
+        if (x >= channel.plane->width()) return;
+        const ptrdiff_t slot = std::ssize(places_), columns = columns_;
+        const float mean = channel.means[column];
+        for (float* feature = &waiting_.features[slot]; const float* row : channel.taps) {
+            for (int i = 0; i < 5; ++i, feature += columns) *feature = row[column + i] - mean;
+        }
+        for (ptrdiff_t row = 0; row < 4 * columns; row += columns) {
+            for (const auto part : {&PatchRun::base, &PatchRun::low, &PatchRun::high})
+                (waiting_.*part)[row + slot] = (channel.run.*part)[row + column];
+        }
+        places_.emplace_back(&channel.plane->at(x, y), channel.own_shares[column]);
+        if (slot + 1 == columns) flush();
+    }
+
+    Strips& strips_;
+    int columns_;
+    ptrdiff_t stride_;
+    std::vector<Channel> channels_;
+    PatchRun waiting_;
+    AlignedFloats changes_;
+    std::vector<std::pair<float*, float>> places_;  // of the waiting patches' texels, with their own shares
+};
+
 Strips::Strips(const Model& model, const Kernels& kernels, const IntegerModel* integers)
-    : model_(model),
-      kernels_(kernels),
-      integers_(integers),
-      leader_(model, kernels.strip),
-      follower_(leader_),
-      values_(layer_values(model, kernels.strip)),
-      leading_results_(leader_.base),
-      results_(leader_.base),
-      own_shares_(kernels.strip),
-      own_features_(leader_.features),
-      own_changes_(leader_.base) {}
+    : model_(model), kernels_(kernels), integers_(integers), values_(layer_values(model, kernels.strip)) {}
 
 void Strips::operator()(std::span<const Plane* const> source, std::span<Plane> target) {
     const Shape& shape = model_.shape;
     const int margin = 2 * halo(shape);
     const ptrdiff_t stride = source[0]->width(), columns = kernels_.strip;
     const ptrdiff_t end = (source[0]->height() - margin) * stride - margin;
-    const size_t together = channels(shape), groups = source.size() / together, leading = groups / 2;
-    std::vector<std::vector<const float*>> taps;
-    for (size_t group = 0; group < groups; ++group)
-        taps.push_back(taps_of(source.subspan(group, together), shape, 0, 0));
-    for (ptrdiff_t first = 0; first < end; first += columns) {
-        const auto prepare = [&](PatchRun& run, size_t group) {
-            run.prepare(shape, kernels_, taps[group]);
-            for (const float*& tap : taps[group]) tap += columns;
-        };
-        const auto write = [&](const AlignedFloats& results, size_t group) {
-            weave(results.data(), columns, first, std::min(end, first + columns), stride,
-                  target.subspan(group, together));
-        };
-        prepare(leader_, leading);
-        run_network(leader_.features, leader_.columns, leading_results_);
-        kernels_.finish(leading_results_.data(), leader_.base.data(), leader_.low.data(), leader_.high.data(),
-                        leader_.base.size());
-        write(leading_results_, leading);
-        for (size_t group = 0; group < groups; ++group) {
-            if (group == leading) continue;
-            prepare(follower_, group);
-            follow();
-            write(results_, group);
-        }
+    std::optional<Followers> followers;
+    if (std::ssize(source) > channels(shape)) {
+        followers.emplace(*this, source, target);
+        source = source.subspan(1, 1);
+        target = target.subspan(1, 1);
     }
+    std::vector<const float*> taps = taps_of(source, shape, 0, 0);
+    PatchRun run(model_, kernels_.strip);
+    AlignedFloats results = run.base;
+    for (ptrdiff_t first = 0; first < end; first += columns) {
+        const ptrdiff_t last = std::min(end, first + columns);
+        run.prepare(shape, kernels_, taps);
+        run_network(run.features, results);
+        kernels_.finish(results.data(), run.base.data(), run.low.data(), run.high.data(), results.size());
+        weave(results.data(), columns, first, last, stride, target);
+        if (followers) followers->follow(first, last, taps.data(), run.features.data(), results.data());
+        for (const float*& tap : taps) tap += columns;
+    }
+    if (followers) followers->flush();
 }
 
-void Strips::run_network(AlignedFloats& features, int columns, AlignedFloats& changes) {
-    if (integers_) return kernels_.run_integers(integers_->run(columns, features.data(), changes.data()));
+void Strips::run_network(AlignedFloats& features, AlignedFloats& changes) {
+    if (integers_) return kernels_.run_integers(integers_->run(kernels_.strip, features.data(), changes.data()));
     const auto lend = [&] { values_.front().swap(features), values_.back().swap(changes); };
     lend();
-    run_layers(model_, kernels_, values_, columns);
+    run_layers(model_, kernels_, values_, kernels_.strip);
     lend();
-}
-
-// The layers run for the few patches that cannot follow, moved side by side.
-void Strips::follow() {
-    auto& [columns, features, base, low, high] = follower_;
-    kernels_.follow({features.data(), base.data(), low.data(), high.data(), leader_.features.data(),
-                     leader_.base.data(), leading_results_.data(), results_.data(), own_shares_.data()});
-    std::array<int, widest_strip> own;
-    int count = 0;
-    for (int column = 0; column < columns; ++column) own[count] = column, count += own_shares_[column] > 0;
-    if (count == 0) return;
-    const ptrdiff_t width = padded(count), rows = std::ssize(own_features_) / columns;
-    const bool is_moved = width < columns;
-    for (ptrdiff_t row = 0; row < rows && is_moved; ++row) {
-        for (int i = 0; i < count; ++i) own_features_[row * width + i] = features[row * columns + own[i]];
-    }
-    run_network(is_moved ? own_features_ : features, static_cast<int>(width), own_changes_);
-    for (ptrdiff_t row = 0; row < 4; ++row) {
-        for (int i = 0; i < count; ++i) {
-            const ptrdiff_t at = row * columns + own[i];
-            const float change = own_changes_[row * width + (is_moved ? i : own[i])], share = own_shares_[own[i]];
-            results_[at] =
-                share * std::min(high[at], std::max(low[at], base[at] + change)) + (1 - share) * results_[at];
-        }
-    }
 }
 
 }  // namespace texup

@@ -17,15 +17,14 @@ public:
     void operator()(std::span<const Plane* const> source, std::span<Plane> target);
 
 private:
-    void run_network(AlignedFloats& features, int columns, AlignedFloats& changes);
-    void follow();
+    class Followers;
+
+    void run_network(AlignedFloats& features, AlignedFloats& changes);
 
     const Model& model_;
     const Kernels& kernels_;
     const IntegerModel* integers_;
-    PatchRun leader_, follower_;
     std::vector<AlignedFloats> values_;
-    AlignedFloats leading_results_, results_, own_shares_, own_features_, own_changes_;
 };
 
 }  // namespace texup

@@ -26,6 +26,9 @@ const Grid<Light>& Accumulator::add(const Frame& frame, Tape* tape) {
     // Training needs each layer's exact values.
     std::optional<IntegerModel> integers;
     if (model && !tape && IntegerModel::suits(*model, active_kernels())) integers.emplace(*model);
+    // A model with very large weights leaves too few bits for its usual values.
+    constexpr float unseen_error = 0.03F;
+    if (integers && integers->error() > unseen_error) integers.reset();
 
     for_each_band(height, [&](int top, int bottom) {
         AlignedFloats pixels(run_length * sizeof(Pixel) / sizeof(float));

@@ -14,6 +14,21 @@ constexpr float widest = 0.4F;
 
 bool is_behind(float depth, float front) { return depth > front + 0.05F * std::abs(front); }
 
+// The corner of a solid thing is one sample wide too, but 2×2 samples of it lie right beside that.
+bool is_corner(const Grid<Geometry>& geometry, int x, int y, int across) {
+    const auto is_solid = [&](int side, int along) {
+        const Geometry& cell =
+            across == 0 ? geometry.clamped(x + side, y + along) : geometry.clamped(x + along, y + side);
+        return !is_behind(cell.depth, geometry(x, y).depth);
+    };
+    for (const int way : {-1, 1}) {
+        for (const int side : {-1, 1}) {
+            if (is_solid(0, way) && is_solid(side, way) && is_solid(0, 2 * way) && is_solid(side, 2 * way)) return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace
 
 void ThinObjects::restore(Frame& frame) {
@@ -26,9 +41,11 @@ void ThinObjects::restore(Frame& frame) {
         for (const auto& [before, after] :
              {std::pair{&geometry(left, y), &geometry(right, y)}, {&geometry(x, above), &geometry(x, below)}}) {
             if (!is_behind(before->depth, own.depth) || !is_behind(after->depth, own.depth)) continue;
+            const int across = before != &geometry(left, y);
+            if (is_corner(geometry, x, y, across)) continue;
             const auto color = [&](const Geometry* cell) { return frame.color.cells[cell - geometry.cells.data()]; };
             seen[y].push_back({point(x, y) - frame.jitter, own.motion - before->motion, own.motion, own.depth, 0,
-                               before != &geometry(left, y), color(&own) - (color(before) + color(after)) / 2});
+                               across, color(&own) - (color(before) + color(after)) / 2});
             break;
         }
     });

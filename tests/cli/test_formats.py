@@ -97,6 +97,28 @@ def test_a_jpeg_named_png():
     assert np.array_equal(load("lie_2x.png"), load("true.png"))
 
 
+@pytest.mark.parametrize(
+    ("name", "channels", "options"),
+    [
+        *(("t.jpg", 3, {"subsampling": kind}) for kind in ("4:4:4", "4:2:2", "4:2:0")),
+        ("t.jpg", 3, {"progressive": True}),
+        ("t.jpg", 1, {}),
+        ("t.png", 3, {}),
+        ("t.png", 4, {}),
+    ],
+)
+def test_threads_that_share_a_large_file_decode_it_as_pillow_does(name, channels, options):
+    for height in (1008, 1021):
+        save(name, u8(np.tile(texture(height, 150, channels), (1, 7, 1))), **options)
+        for threads in (1, 5):
+            texup("upscale", name, "-o", "out.tga", "--scale", 1, "--alpha", "data", "--threads", threads, "--overwrite")
+            assert np.array_equal(np.array(Image.open("out.tga")), np.array(Image.open(name)))
+    whole = Path(name).read_bytes()
+    for tenths in (1, 5, 9):
+        Path(name).write_bytes(whole[: len(whole) * tenths // 10])
+        assert error("upscale", name, "--threads", 5).endswith("the file is cut short")
+
+
 def test_our_png_is_one_valid_stream():
     save("t.png", (texture(200, 90, 1) * 65535).astype(np.uint16))
     texup("upscale", "t.png", "--filter", "nearest")

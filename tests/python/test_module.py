@@ -73,3 +73,9 @@ def test_other_threads_run_and_ctrl_c_stops_it():
 def test_a_type_checker_knows_the_calls():
     Path("user.py").write_text("import texup\nwrong: str = texup.compare('a', 'b').psnr\n")
     assert '"float"' in subprocess.run(["mypy", "user.py"], capture_output=True, text=True).stdout
+
+
+def test_a_format_that_the_wheel_leaves_out_is_named():
+    Image.fromarray(COLOR).save("t.tif")
+    with pytest.raises(RuntimeError, match="built without OpenImageIO, which TIFF needs"):
+        texup.upscale_file("t.tif", "out.tif")

@@ -95,3 +95,50 @@ TEST_CASE("Any frames give finite light, and opaque stays opaque") {
         }
     }
 }
+
+TEST_CASE("The network in integers stays within its stated error, even on the inputs that give the largest sums") {
+    using namespace temporal;
+    for (const Kernels* kernels : supported_kernels()) {
+        for (int seed = 0; seed < 12; ++seed) {
+            Random random(seed);
+            BlendModel model = seed == 0 ? load_blend_model({}) : BlendModel(4 * seed);
+            if (seed > 0) std::ranges::generate(model.weights, [&] { return random.between(-0.5F, 0.5F); });
+            if (!IntegerModel::suits(model, *kernels)) continue;
+            std::vector<AlignedFloats> values = layer_values(model, run_length);
+            for (int i = 0; i < blend_inputs * run_length; ++i) {
+                const int feature = i % run_length / 2;
+                const float weight =
+                    feature < model.layers[0].outputs ? model.weights[feature * blend_inputs + i / run_length] : 0;
+                values[0][i] = weight == 0 ? random.between(-1, 1) : std::copysign(1.0F, i % 2 ? weight : -weight);
+            }
+            run_layers(model, *kernels, values, run_length);
+            const IntegerModel integers(model);
+            AlignedFloats outputs(values.back().size());
+            kernels->run_integers(integers.run(run_length, values[0].data(), outputs.data()));
+            CHECK(integers.error() < 0.03F);
+            for (size_t i = 0; i < outputs.size(); ++i)
+                REQUIRE(std::abs(std::clamp(outputs[i], -largest_output, largest_output) - values.back()[i]) <
+                        2 * integers.error());
+        }
+    }
+}
+
+TEST_CASE("A model whose weights are too large for integers still gives its own picture") {
+    using namespace temporal;
+    Random random(5);
+    const Clip clip = drifting_waves(4, random);
+    const BlendModel usual = load_blend_model({});
+    // The first feature is never above zero, so the weights that take it count for nothing.
+    std::array models{usual, usual};
+    for (BlendModel& model : models) model.weights[model.layers[0].bias_offset()] = -100;
+    const Layer& hidden = usual.layers[1];
+    for (int output = 0; output < hidden.outputs; ++output)
+        models[1].weights[hidden.offset + output * hidden.inputs] = 1e4F;
+    Accumulator small({temporal::Method::learned, 2, true, &models[0]}),
+        large({temporal::Method::learned, 2, true, &models[1]});
+    for (const Frame& frame : clip.frames) {
+        const Grid<Light>&expected = small.add(frame), &found = large.add(frame);
+        for (size_t i = 0; i < found.cells.size(); ++i)
+            REQUIRE((found.cells[i] - expected.cells[i]).abs().maxCoeff() < 1e-3F);
+    }
+}
