@@ -15,8 +15,14 @@ using Floats = float __attribute__((vector_size(4 * lane_count)));
 using Ints = int __attribute__((vector_size(4 * lane_count)));
 
 inline Floats every(float value) { return value - Floats{}; }
+#if defined(__AVX2__) && !defined(__AVX512F__)
+// Beside a constant, GCC makes a comparison and a blend of the plain form.
+inline Floats lesser(Floats a, Floats b) { return __builtin_ia32_minps256(a, b); }
+inline Floats greater(Floats a, Floats b) { return __builtin_ia32_maxps256(a, b); }
+#else
 inline Floats lesser(Floats a, Floats b) { return a < b ? a : b; }
 inline Floats greater(Floats a, Floats b) { return a > b ? a : b; }
+#endif
 inline Floats clamped(Floats value, float low, float high) { return lesser(greater(value, every(low)), every(high)); }
 
 // Adding and taking away 1.5 × 2²³ rounds to the nearest.

@@ -98,6 +98,8 @@ void blend(const PixelRun& run, const float* outputs, const Blended& given) {
         const Mix& mix = mixes[v];
         const Ints columns = counted_from(i, run.count);
         const Places<Colors> cells(columns);
+        cells.prefetch(to.color, run_length), cells.prefetch(to.state, run_length),
+            cells.prefetch(to.shown, run_length);
         const Candidates candidates(pixel, mix);
         const Colors color = within(pixel.cues.allowed, candidates.mean(mix));
         cells.write(color, to.color);

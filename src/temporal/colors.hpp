@@ -161,10 +161,18 @@ public:
         TEXUP_UNROLL for (size_t i = offset / sizeof(Colors); i < floats / 4; ++i) {
             const Colors quads = transposed(reinterpret_cast<const Colors*>(&record)[i], all_lanes);
             TEXUP_UNROLL for (int lane = lane_count - 1; lane >= 0; --lane) {
-                const auto* parts = reinterpret_cast<const Quad*>(&quads.channels[lane % 4]);
-                *reinterpret_cast<Quad*>(grid + 4 * i + starts_[lane]) = parts[lane / 4];
+                const Floats all = quads[lane % 4];
+                const int at = lane / 4 * 4;
+                *reinterpret_cast<Quad*>(grid + 4 * i + starts_[lane]) =
+                    Quad{all[at], all[at + 1], all[at + 2], all[at + 3]};
             }
         }
+    }
+
+    // Too many rows are walked side by side for the processor to foresee. This asks for a vector's cells, further on.
+    TEXUP_PATCH void prefetch(const float* grid, size_t ahead) const {
+        TEXUP_UNROLL for (size_t i = 0; i < size_t{floats} * lane_count; i += 16)
+            __builtin_prefetch(grid + starts_[0] + ahead * floats + i);
     }
 
 private:

@@ -43,7 +43,9 @@ struct Neighbours {
 
     template <class Record>
     TEXUP_PATCH void put(const Record& record, float* grid, size_t offset = 0) const {
-        cells<Record>().write(record, row_of<Record>(grid, width, rows[1]), offset);
+        float* row = row_of<Record>(grid, width, rows[1]);
+        cells<Record>().prefetch(row, 3 * lane_count);
+        cells<Record>().write(record, row, offset);
     }
 };
 

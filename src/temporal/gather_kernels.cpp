@@ -36,8 +36,7 @@ private:
         const int first = static_cast<int>(row.first), nearest = static_cast<int>(row.nearest);
         const auto line = [&](const float* grid, int y) {
             const float* cell_row = row_of<Colors>(grid, samples.width, inside(y, samples.height));
-            for (int i = 0; i < 4 * lane_count; i += 16)
-                __builtin_prefetch(cell_row + 4 * (start + index + 40) + i, 0, 2);
+            cells.prefetch(cell_row, run_length);
             return cells.four(cell_row);
         };
         const auto put = [&](Row& to, const Colors& colors) {
@@ -98,8 +97,10 @@ private:
 
 TEXUP_PATCH void read_samples(const PixelRun& run, const Columns& columns, const Tap& tap, Pixel& pixel) {
     const Six six(columns, tap);
-    Places<Cues>(to_ints(tap.nearest))
-        .read(row_of<Cues>(run.samples.cues, run.samples.width, static_cast<int>(run.row->nearest)), pixel.cues);
+    const Places<Cues> nearest(to_ints(tap.nearest));
+    const float* cues = row_of<Cues>(run.samples.cues, run.samples.width, static_cast<int>(run.row->nearest));
+    nearest.prefetch(cues, 2 * lane_count);
+    nearest.read(cues, pixel.cues);
     pixel.soft = six.between(columns.soft, tap.second);
     Colors sharp = tap.lanczos[0] * six(columns.sharp, 0);
     TEXUP_UNROLL for (int i = 1; i < 6; ++i) sharp = sharp + tap.lanczos[i] * six(columns.sharp, i);
@@ -163,21 +164,6 @@ TEXUP_PATCH void read_motion(const PixelRun& run, const Columns& columns, const 
     pixel.valid = (flow[2] < 0.99F) & is_inside(past, pixel.place[0], pixel.place[1]) ? 1 - pixel.reactive : Floats{};
 }
 
-// Too many rows are read side by side for the processor to foresee. This asks for what the next run's pixels need.
-TEXUP_PATCH void prefetch_next(const PixelRun& run, int index) {
-    const int x = run.left + run_length + index;
-    if (x + lane_count >= run.past.width) return;
-    const Samples& samples = run.samples;
-    const ptrdiff_t from = static_cast<int>(run.columns[x].nearest),
-                    to = static_cast<int>(run.columns[x + lane_count].nearest);
-    const auto ask = [&](const float* grid, ptrdiff_t floats, int y) {
-        const float* row = grid + inside(y, samples.height) * samples.width * floats;
-        for (ptrdiff_t i = from * floats; i < to * floats; i += 16) __builtin_prefetch(row + i);
-    };
-    const int y = static_cast<int>(run.row->nearest);
-    ask(samples.cues, Places<Cues>::floats, y);
-}
-
 TEXUP_PATCH void read_history(const Past& past, Pixel& pixel) {
     Ints holds{};
     if (past.color) {
@@ -208,14 +194,13 @@ __attribute__((flatten)) void gather(const PixelRun& run) {
     for (int i = 0; i < run.count; i += lane_count) {
         const Ints x = counted_from(run.left + i, run.left + run.count);
         Tap tap;
-        Places<Tap>(x).read(&run.columns->first, tap);
+        const Places<Tap> taps(x);
+        taps.prefetch(&run.columns->first, 2 * lane_count);
+        taps.read(&run.columns->first, tap);
         read_motion(run, columns, tap, x, pixels[i / lane_count]);
         read_samples(run, columns, tap, pixels[i / lane_count]);
     }
-    for (int i = 0; i < run.count; i += lane_count) {
-        prefetch_next(run, i);
-        read_history(run.past, pixels[i / lane_count]);
-    }
+    for (int i = 0; i < run.count; i += lane_count) read_history(run.past, pixels[i / lane_count]);
 }
 
 }  // namespace texup::temporal::TEXUP_ISA

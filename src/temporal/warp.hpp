@@ -29,6 +29,7 @@ public:
           corners_(down_.before * past.width + across_.before) {}
 
     TEXUP_PATCH Colors state() const {
+        corners_.prefetch(row_of<Colors>(past_.state, past_.width, 1), run_length);
         return bilinear(corner(past_.state, 0, 0), corner(past_.state, 1, 0), corner(past_.state, 0, 1),
                         corner(past_.state, 1, 1));
     }
@@ -75,6 +76,7 @@ private:
 
     // Six taps, because history is read again in every frame, and any blur adds up.
     TEXUP_PATCH Colors lanczos() const {
+        corners_.prefetch(row_of<Colors>(past_.color, past_.width, 3), run_length);
         constexpr int cells = lane_count > 4 ? 2 : 1;
         using Part = float __attribute__((vector_size(16 * cells), aligned(4)));
         const Ints x = across_.whole - 2, y = down_.whole - 2, across = across_.phase(), down = down_.phase();
