@@ -11,7 +11,9 @@ endfunction()
 
 texup_add_kernels(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
-    texup_add_kernels(avx2 -mavx2 -mfma)
-    texup_add_kernels(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vnni -mfma)
+    # Or GCC clears small arrays with an instruction that is slow to start.
+    set(clearing $<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
+    texup_add_kernels(avx2 -mavx2 -mfma ${clearing})
+    texup_add_kernels(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vnni -mfma ${clearing})
     set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/network/dispatch.cpp APPEND PROPERTY COMPILE_DEFINITIONS TEXUP_X86)
 endif()

@@ -58,10 +58,10 @@ public:
             Sums rest = whole;
             errors_[number] = Floats{};
             for (int subset = 1; subset < subsets; ++subset) {
-                Sums own(0);
-                for (int i = 0; i < 16; ++i) {
-                    if (digits[i] == '0' + subset) own.add(terms[i], 1);
-                }
+                unsigned members = 0;
+                for (int i = 0; i < 16; ++i) members |= unsigned{digits[i] == '0' + subset} << i;
+                Sums own = terms[__builtin_ctz(members)];
+                while (members &= members - 1) own.add(terms[__builtin_ctz(members)], 1);
                 rest.add(own, -1);
                 errors_[number] += own.error();
             }
@@ -87,11 +87,11 @@ private:
         Floats at[size];
         float texels = 1;
 
-        Sums() : at{} {}
+        Sums() = default;
         explicit Sums(float count) : at{}, texels(count) {}
 
         void add(const Sums& other, float sign) {
-            for (int k = 0; k < size; ++k) at[k] = sign > 0 ? at[k] + other.at[k] : at[k] - other.at[k];
+            TEXUP_UNROLL for (int k = 0; k < size; ++k) at[k] = sign > 0 ? at[k] + other.at[k] : at[k] - other.at[k];
             texels += sign * other.texels;
         }
 

@@ -2,6 +2,7 @@
 
 #include "blocks/bptc.hpp"
 #include "network/lanes.hpp"
+#include "network/patch.hpp"
 
 // Every codec stores texels as points on a line between two colours. This finds the line, for a block in each lane.
 namespace texup::TEXUP_ISA {
@@ -144,21 +145,22 @@ struct Precision {
 
 // The codes of one channel that have one parity.
 struct Codes {
-    float first, step, top, to_code, to_value;
+    float first, step, per_step, top, to_code, to_value;
 
     Codes(const Precision& precision, int channel, int parity) {
         const int extra = precision.parity != Parity::none, bits = precision.bits[channel] + extra;
         first = precision.least + static_cast<float>(parity);
         step = static_cast<float>(1 + extra);
+        per_step = extra ? 0.5F : 1;
         top = static_cast<float>((1 << bits) - 1 - extra + parity);
-        to_code = static_cast<float>((1 << bits) - 1) / 255;
+        to_code = static_cast<float>((1 << bits) - 1) * (1.0F / 255);
         to_value =
-            static_cast<float>(1 << (8 - bits)) * (1 + 1 / static_cast<float>(1 << bits));  // the top bits repeat
+            static_cast<float>((1 << (16 - bits)) + (1 << (16 - 2 * bits))) * (1.0F / 256);  // the top bits repeat
     }
 
     // `offset` is in steps.
     Floats nearest(Floats value, float offset) const {
-        return clamped(rounded((value * to_code - first) * (1 / step) + offset) * step + first, first, top);
+        return clamped(rounded((value * to_code - first) * per_step + offset) * step + first, first, top);
     }
     Floats value(Floats code) const { return to_floats(to_ints(code * to_value)); }
 };
@@ -183,36 +185,38 @@ struct Fit {
 // The best codes for the fit's indices, and then the best indices for those. Rounding each end alone would lose more:
 // the other end can make up for it. Of four channels, the last counts `alpha_weight` times in the choice of parities.
 template <int Count>
-void improve(const Points<Count>& points, const Precision& precision, Floats alpha_weight, Fit<Count>& fit) {
+__attribute__((flatten)) void improve(const Points<Count>& points, const Precision& precision, Floats alpha_weight,
+                                      Fit<Count>& fit) {
     const Quadratic<Count> form(points, fit.indices, precision.steps);
     Line<Count> values{};
     Floats least = every(1e30F);
-    for (int parities = 0; parities < (precision.parity == Parity::none ? 1 : 4);
-         parities += precision.parity == Parity::shared ? 3 : 1) {
-        Line<Count> codes, own;
-        Floats total{};
-        for (int c = 0; c < Count; ++c) {
-            const Codes starts(precision, c, parities % 2), ends(precision, c, parities / 2);
-            const Floats mean = points.mean[c], wanted = mean + form.best_from(c);
-            Floats best{};
-            for (int side = 0; side < 2; ++side) {
-                const Floats from = starts.nearest(wanted, side == 0 ? -0.499F : 0.499F), start = starts.value(from);
-                const Floats to = ends.nearest(mean + form.best_to(c, start - mean), 0), end = ends.value(to);
-                const Floats error = form.error(c, start - mean, end - mean);
-                const auto keep = [&](Floats& kept, Floats found) {
-                    kept = side == 0 ? found : error < best ? found : kept;
+    // Each step is taken for both sides of every channel before the next, which would otherwise wait for it.
+    constexpr int tries = 2 * Count;
+    const auto each_try = [](auto step) { TEXUP_UNROLL for (int i = 0; i < tries; ++i) step(i, i / 2); };
+    for (int first = 0; first < (precision.parity == Parity::none ? 1 : 2); ++first) {
+        Floats from[tries], start[tries], wanted[tries], to[tries], end[tries], error[tries];
+        each_try([&](int i, int c) {
+            from[i] = Codes(precision, c, first).nearest(points.mean[c] + form.best_from(c), i % 2 ? 0.499F : -0.499F);
+        });
+        each_try([&](int i, int c) { start[i] = Codes(precision, c, first).value(from[i]); });
+        each_try([&](int i, int c) { wanted[i] = points.mean[c] + form.best_to(c, start[i] - points.mean[c]); });
+        for (int other = 0; other < (precision.parity == Parity::each ? 2 : 1); ++other) {
+            each_try([&](int i, int c) { to[i] = Codes(precision, c, first ^ other).nearest(wanted[i], 0); });
+            each_try([&](int i, int c) { end[i] = Codes(precision, c, first ^ other).value(to[i]); });
+            each_try(
+                [&](int i, int c) { error[i] = form.error(c, start[i] - points.mean[c], end[i] - points.mean[c]); });
+            Floats total{};
+            for (int i = 0; i < tries; i += 2)
+                total += (i == 6 ? alpha_weight : every(1)) * lesser(error[i + 1], error[i]);
+            TEXUP_UNROLL for (int c = 0, i = 0; c < Count; ++c, i += 2) {
+                const auto keep = [&](Floats& kept, const Floats* found) {
+                    kept = total < least ? (error[i + 1] < error[i] ? found[i + 1] : found[i]) : kept;
                 };
-                keep(codes.from[c], from), keep(codes.to[c], to), keep(own.from[c], start), keep(own.to[c], end),
-                    keep(best, error);
+                keep(fit.codes.from[c], from), keep(fit.codes.to[c], to), keep(values.from[c], start),
+                    keep(values.to[c], end);
             }
-            total += c == 3 ? alpha_weight * best : best;
+            least = lesser(least, total);
         }
-        for (int c = 0; c < Count; ++c) {
-            const auto keep = [&](Floats& kept, Floats found) { kept = total < least ? found : kept; };
-            keep(fit.codes.from[c], codes.from[c]), keep(fit.codes.to[c], codes.to[c]);
-            keep(values.from[c], own.from[c]), keep(values.to[c], own.to[c]);
-        }
-        least = lesser(least, total);
     }
     fit.error = choose_indices(points, values, precision.steps, fit.indices);
 }
