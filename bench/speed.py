@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -259,13 +261,19 @@ def block_compression() -> None:
         )
 
 
+def share_on_one_thread(*command: object) -> float:
+    """By Amdahl's law, from one run's wall and processor time. Idle threads sleep, so that they do not count."""
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    run("env", "OMP_WAIT_POLICY=passive", *command)
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    busy = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return (CORES * wall / busy - 1) / max(CORES - 1, 1)
+
+
 def cost(name: str, megapixels: float, *arguments: object) -> None:
-    """With what Amdahl's law makes of the time on one core and on all."""
-    command = (TEXUP, *arguments)
-    one, every = timed(*command, "--threads", 1, repeats=2), timed(*command, repeats=2)
-    print(
-        f"| {name} | {one / megapixels:.3f} | {max(CORES * every / one - 1, 0) / max(CORES - 1, 1):.0%} |", flush=True
-    )
+    one = timed(TEXUP, *arguments, "--threads", 1, repeats=2)
+    share = median(share_on_one_thread(TEXUP, *arguments) for _ in range(5))
+    print(f"| {name} | {one / megapixels:.3f} | {share:.1%} |", flush=True)
 
 
 def paths() -> None:
@@ -288,6 +296,10 @@ def paths() -> None:
         ("light, as HDR", "light.exr", "hdr"),
     ]:
         cost(name, 2048**2 / 1e6, "upscale", source, "-o", f"out.{output}", "--overwrite", *options)
+    for extension, *options in [("png",), ("jpg",), ("dds", "--dds-format", "bc1")]:
+        large = f"large.{extension}"
+        run(TEXUP, "upscale", LARGE, "-o", large, "--scale", 1, *options)
+        cost(f"a 2048² {extension.upper()}", 4096**2 / 1e6, "upscale", large, "--model", "sharp", "--overwrite")
     cost("`--scale 1.5`", 1536**2 / 1e6, "upscale", "in.png", "--scale", 1.5, "--overwrite")
     cost("`best` at 4×", 4096**2 / 1e6, "upscale", "in.png", "--scale", 4, "--overwrite")
     cost("`evaluate`, for an input megapixel", 1024**2 / 1e6, "evaluate", "in.png")

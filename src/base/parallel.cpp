@@ -76,6 +76,17 @@ void parallel_for(int count, const std::function<void(int)>& work) {
     failure.rethrow();
 }
 
+void parallel_bands(int height, int rows, const std::function<void(int, int)>& work) {
+    parallel_for((height + rows - 1) / rows, [&](int band) { work(band * rows, std::min(height, (band + 1) * rows)); });
+}
+
+void parallel_rows(int width, int height, const std::function<void(int)>& work) {
+    constexpr int least_texels = 1 << 17;
+    parallel_bands(height, least_texels / std::max(width, 1) + 1, [&](int top, int bottom) {
+        for (int y = top; y < bottom; ++y) work(y);
+    });
+}
+
 void parallel_in_order(int count, const std::function<std::function<void()>(int)>& work) {
     FirstFailure failure;
     // Not OpenMP's `ordered`: a thread that is early leaves its last step to the one that is late, and works on.

@@ -8,7 +8,7 @@ namespace texup {
 namespace {
 
 // Raise this whenever the same input, options and weights come to give another picture.
-constexpr int method_version = 4;
+constexpr int method_version = 5;
 
 std::string source_hash(const Job& job) {
     const auto folder = [](const Path& file) { return absolute(file).lexically_normal().parent_path(); };

@@ -7,6 +7,7 @@
 
 #include "base/context.hpp"
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "network/wide.hpp"
 
 namespace texup {
@@ -154,18 +155,21 @@ Image converted(const Image& image, Depth depth) {
     Layout layout = image;
     layout.depth = depth;
     Image result(layout);
-    for (int y = 0; y < image.height; ++y) store(load(image, {0, y, image.width, 1}), result, 0, y);
+    parallel_rows(image.width, image.height, [&](int y) { store(load(image, {0, y, image.width, 1}), result, 0, y); });
     return result;
 }
 
 Image with_channels(const Image& image, std::span<const int> order) {
     Image result(Layout{image.width, image.height, static_cast<int>(order.size()), image.depth});
     with_type(image.depth, [&]<class T>(T) {
-        const T* source = reinterpret_cast<const T*>(image.bytes.data());
-        T* target = reinterpret_cast<T*>(result.bytes.data());
-        for (size_t texel = 0; texel < static_cast<size_t>(image.width) * image.height; ++texel) {
-            for (const int channel : order) *target++ = source[texel * image.channels + channel];
-        }
+        parallel_rows(image.width, image.height, [&](int y) {
+            const ptrdiff_t width = image.width, from = image.channels, to = result.channels;
+            for (ptrdiff_t c = 0; c < to; ++c) {
+                const T* source = reinterpret_cast<const T*>(image.row(y)) + order[c];
+                T* target = reinterpret_cast<T*>(result.row(y)) + c;
+                for (ptrdiff_t x = 0; x < width; ++x) target[x * to] = source[x * from];
+            }
+        });
     });
     return result;
 }

@@ -30,7 +30,7 @@ const Grid<Light>& Accumulator::add(const Frame& frame, Tape* tape) {
     constexpr float unseen_error = 0.03F;
     if (integers && integers->error() > unseen_error) integers.reset();
 
-    for_each_band(height, [&](int top, int bottom) {
+    parallel_bands(height, frame_band, [&](int top, int bottom) {
         AlignedFloats pixels(run_length * sizeof(Pixel) / sizeof(float));
         std::vector<AlignedFloats> scratch;
         PixelRun run{examiner_.samples(), past, settings_.jittered, 0, 0, 0, columns.data(), nullptr, pixels.data()};

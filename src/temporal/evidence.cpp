@@ -48,7 +48,7 @@ void Examiner::predict(const Frame& raw, const Past& past) {
         occluders_.rebuild(evidence_.frame.geometry);
     }
     const Examination work = job(past);
-    for_each_band(raw.color.height, [&](int top, int bottom) {
+    parallel_bands(raw.color.height, frame_band, [&](int top, int bottom) {
         for (int y = top; y < bottom; ++y) active_kernels().temporal.predict(work, y);
     });
 }
@@ -57,13 +57,13 @@ void Examiner::predict(const Frame& raw, const Past& past) {
 void Examiner::compare() {
     const Examination work = job({});
     const TemporalKernels& kernels = active_kernels().temporal;
-    for_each_band(traces_.height, [&](int top, int bottom) {
+    parallel_bands(traces_.height, frame_band, [&](int top, int bottom) {
         for (int y = top; y < bottom; ++y) {
             kernels.bound(work, y);
             if (y > top + 1) kernels.compare(work, y - 1);
         }
     });
-    for_each_band(traces_.height, [&](int top, int bottom) {
+    parallel_bands(traces_.height, frame_band, [&](int top, int bottom) {
         kernels.compare(work, top);
         if (bottom - 1 > top) kernels.compare(work, bottom - 1);
     });

@@ -78,18 +78,13 @@ EIGEN_ALWAYS_INLINE void around(AnyGrid& grid, int x, int y, Visit visit) {
     }
 }
 
-// Calls visit(top, bottom) for bands of rows, which the threads share.
-template <class Visit>
-void for_each_band(int height, Visit visit) {
-    constexpr int band = 16;
-    parallel_for((height + band - 1) / band,
-                 [&](int index) { visit(index * band, std::min(height, (index + 1) * band)); });
-}
+// Rows that a thread takes at a time.
+constexpr int frame_band = 16;
 
 // Calls visit(x, y) for every cell, with the rows shared among the threads.
 template <class T, class Visit>
 void for_each_cell(const Grid<T>& grid, Visit visit) {
-    for_each_band(grid.height, [&](int top, int bottom) {
+    parallel_bands(grid.height, frame_band, [&](int top, int bottom) {
         with_wide_code<Rounding::fused>([&] {
             for (int y = top, width = grid.width; y < bottom; ++y) {
                 for (int x = 0; x < width; ++x) visit(x, y);

@@ -8,7 +8,7 @@ namespace texup::temporal {
 void Occluders::rebuild(const Grid<Geometry>& geometry) {
     nearest_.resize(geometry.width, geometry.height);
     std::vector<std::pair<float, float>> reach(geometry.height);  // the rows that each lands on
-    for_each_band(geometry.height, [&](int top, int bottom) {
+    parallel_bands(geometry.height, frame_band, [&](int top, int bottom) {
         for (int y = top; y < bottom; ++y) {
             Light least = Light::Constant(HUGE_VALF), most = -least;
             for (const Geometry& sample : std::span(&geometry(0, y), geometry.width)) {

@@ -1,6 +1,7 @@
 #include "texture/statistics.hpp"
 
 #include <Eigen/Core>
+#include <mutex>
 #include <numeric>
 
 #include "base/error.hpp"
@@ -32,16 +33,24 @@ std::vector<Direction> sample_colors(const Image& image) {
 
 std::vector<Range> channel_ranges(const Image& image) {
     std::vector<Range> ranges(image.channels);
-    for (int y = 0; y < image.height; ++y) {
+    std::mutex mutex;
+    parallel_rows(image.width, image.height, [&](int y) {
         const Planes row = load(image, {0, y, image.width, 1});
-        for (int c = 0; c < image.channels; ++c) {
-            Range range = ranges[c];
-            for (const float value : row[c].values()) {
-                if (std::isfinite(value)) range.include(value);
+        std::vector<Range> own(row.size());
+        for (size_t c = 0; c < row.size(); ++c) {
+            const auto values = Eigen::ArrayXf::Map(row[c].row(0), image.width);
+            if (!is_float(image.depth)) {
+                own[c] = {values.minCoeff(), values.maxCoeff()};
+                continue;
             }
-            ranges[c] = range;
+            for (const float value : values) {
+                if (std::isfinite(value)) own[c].include(value);
+            }
         }
-    }
+        const std::lock_guard lock(mutex);
+        for (size_t c = 0; c < row.size(); ++c)
+            ranges[c] = {std::min(ranges[c].low, own[c].low), std::max(ranges[c].high, own[c].high)};
+    });
     for (Range& range : ranges) {
         if (range.low > range.high) range = {0, 0};
     }

@@ -1,3 +1,6 @@
+#include <atomic>
+
+#include "base/parallel.hpp"
 #include "io/bytes.hpp"
 #include "io/codec.hpp"
 #include "io/dds/header.hpp"
@@ -15,24 +18,27 @@ bool holds_normals(const Image& image, const std::string& name) {
     const NamedRole named = role_in_name(name);
     if (is_float(image.depth) || ((named.role == Role::data || named.role == Role::packed) && !named.weak))
         return false;
-    size_t outside = 0;
-    for (int y = 0; y < image.height; ++y) {
+    if (named.role == Role::normal) return true;
+    std::atomic<size_t> outside = 0;
+    parallel_rows(image.width, image.height, [&](int y) {
         const Planes row = load(image, {0, y, image.width, 1});
+        int count = 0;
         for (int x = 0; x < image.width; ++x)
-            outside += std::pow(row[0][x] - 0.5F, 2.0F) + std::pow(row[1][x] - 0.5F, 2.0F) > 0.3F;
-    }
-    return named.role == Role::normal || outside * 10 <= static_cast<size_t>(image.width) * image.height;
+            count += std::pow(row[0][x] - 0.5F, 2.0F) + std::pow(row[1][x] - 0.5F, 2.0F) > 0.3F;
+        outside += count;
+    });
+    return outside * 10 <= static_cast<size_t>(image.width) * image.height;
 }
 
 void rebuild_z(Image& image) {
-    for (int y = 0; y < image.height; ++y) {
+    parallel_rows(image.width, image.height, [&](int y) {
         Planes row = load(image, {0, y, image.width, 1});
         for (int x = 0; x < image.width; ++x) {
             const float u = row[0][x] - 0.5F, v = row[1][x] - 0.5F;
             row[2][x] = 0.5F + std::sqrt(std::max(0.25F - u * u - v * v, 0.0F));
         }
         store(row, image, 0, y);
-    }
+    });
 }
 
 // The decoded layout has channels that the format may not really hold.

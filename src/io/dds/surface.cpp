@@ -36,7 +36,7 @@ Bytes encode_plain(const DdsFormat& format, const Image& image) {
 
 void decode_surface(const DdsFormat& format, ByteView data, Image& image) {
     if (format.has_blocks()) return decode_blocks(format.blocks(), format.is_signed, data.data(), image);
-    for (int y = 0; y < image.height; ++y) {
+    parallel_rows(image.width, image.height, [&](int y) {
         const ByteView row = data.subspan(y * format.row_bytes(image.width), format.row_bytes(image.width));
         if (format.codec == DdsCodec::packed) {
             unpack_row(format.packing, row, image, y);
@@ -45,7 +45,7 @@ void decode_surface(const DdsFormat& format, ByteView data, Image& image) {
         } else {
             decode_rare_row(format, row, image, y);
         }
-    }
+    });
     if (format.codec == DdsCodec::plain) flip_signs(format, image);
 }
 
