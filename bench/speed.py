@@ -271,9 +271,19 @@ def share_on_one_thread(*command: object) -> float:
 
 
 def cost(name: str, megapixels: float, *arguments: object) -> None:
-    one = timed(TEXUP, *arguments, "--threads", 1, repeats=2)
-    share = median(share_on_one_thread(TEXUP, *arguments) for _ in range(5))
-    print(f"| {name} | {one / megapixels:.3f} | {share:.1%} |", flush=True)
+    inputs = set(os.listdir())
+
+    def remove_outputs() -> None:
+        """Replacing a file would add a wait for the disk."""
+        for output in set(os.listdir()) - inputs:
+            os.remove(output)
+
+    one, shares = timed(TEXUP, *arguments, "--threads", 1, repeats=2), []
+    for _ in range(5):
+        remove_outputs()
+        shares.append(share_on_one_thread(TEXUP, *arguments))
+    remove_outputs()
+    print(f"| {name} | {one / megapixels:.3f} | {median(shares):.1%} |", flush=True)
 
 
 def paths() -> None:

@@ -1,5 +1,5 @@
-// No tile can start before the whole picture is known, so decoding holds up every thread. For the usual layouts, this
-// takes a third of libpng's time.
+// No tile can start before the whole picture is known, so decoding holds up the other threads. For the usual layouts,
+// this takes a third of libpng's time, and two threads share it.
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 

@@ -15,6 +15,7 @@ TEXUP_PATCH Floats lesser(Floats a, float b) { return texup::TEXUP_ISA::lesser(a
 TEXUP_PATCH Floats greater(Floats a, float b) { return texup::TEXUP_ISA::greater(a, every(b)); }
 using texup::TEXUP_ISA::greater;
 using texup::TEXUP_ISA::lesser;
+using texup::TEXUP_ISA::load;
 TEXUP_PATCH Floats square(Floats value) { return value * value; }
 TEXUP_PATCH Floats unit_range(Floats value) { return clamped(value, 0, 1); }
 
@@ -78,16 +79,17 @@ TEXUP_PATCH Ints held(Ints value, int low, int high) {
     return value < high ? value : Ints{} + high;
 }
 
-TEXUP_PATCH long inside(int index, int size) { return index < 0 ? 0 : index < size ? index : size - 1; }
+TEXUP_PATCH ptrdiff_t inside(int index, int size) { return index < 0 ? 0 : index < size ? index : size - 1; }
 
 // Lanes past the end repeat the last.
 TEXUP_PATCH Ints counted_from(int first, int end) {
-    const Ints steps = []<int... Lane>(std::integer_sequence<int, Lane...>) { return Ints{Lane...}; }
-    (all_lanes);
+    Ints steps{};
+    TEXUP_UNROLL for (int lane = 0; lane < lane_count; ++lane) steps[lane] = lane;
     return held(first + steps, first, end - 1);
 }
 
-using Quad = float __attribute__((vector_size(16), aligned(4)));
+// One Light. Every grid starts at a multiple of its size, as all memory from the heap does.
+using Quad = float __attribute__((vector_size(16)));
 
 // Within each four lanes.
 template <int... Lane>
@@ -180,7 +182,7 @@ private:
 };
 
 template <class Record, class Float>
-TEXUP_PATCH Float* row_of(Float* grid, int width, long long y) {
+TEXUP_PATCH Float* row_of(Float* grid, int width, ptrdiff_t y) {
     return grid + y * width * Places<Record>::floats;
 }
 

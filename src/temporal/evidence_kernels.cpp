@@ -60,7 +60,7 @@ __attribute__((flatten)) void along_row(const Examination& given, int y, Visit v
     }
 }
 
-TEXUP_PATCH float* ridges_at(const Examination& job, int x, long y) {
+TEXUP_PATCH float* ridges_at(const Examination& job, int x, ptrdiff_t y) {
     return job.ridges + y * (job.samples.width + ridge_margin) + x + 1;
 }
 
@@ -89,7 +89,7 @@ struct Nearest {
 TEXUP_PATCH Floats uncovered(const Examination& job, const Colors& geometry, Floats across, Floats down) {
     const Nearest before(job.samples, across, down);
     const Colors front = Places<Colors>(before.cell).four(job.occluders), apart = magnitudes(front - geometry);
-    return before.exists & (front[2] < geometry[2]) ? unit_range(greater(apart[0], apart[1]) - 0.1F) : Floats{};
+    return (before.exists & (front[2] < geometry[2])) ? unit_range(greater(apart[0], apart[1]) - 0.1F) : Floats{};
 }
 
 TEXUP_PATCH void keep_lock(Trace& trace, Ints keeps) {
@@ -159,7 +159,7 @@ TEXUP_PATCH void learn_grain(const Floats (&v)[9], Floats room, Floats (&structu
 }  // namespace
 
 void predict(const Examination& given, int y) {
-    along_row(given, y, [y](const Examination& job, const auto& nine) {
+    along_row(given, y, [&](const Examination& job, const auto& nine) {
         const Samples& samples = job.samples;
         const Colors geometry = nine.own(samples.geometry), color = nine.own(samples.color);
         const Floats across = to_floats(nine.columns) + geometry[0], down = static_cast<float>(y) + geometry[1];
@@ -181,7 +181,7 @@ void predict(const Examination& given, int y) {
 }
 
 void bound(const Examination& given, int y) {
-    along_row(given, y, [y](const Examination& job, const auto& nine) {
+    along_row(given, y, [&](const Examination& job, const auto& nine) {
         const Samples& samples = job.samples;
         Cues cues;
         Floats brightnesses[9];
@@ -213,7 +213,7 @@ void bound(const Examination& given, int y) {
 }
 
 void compare(const Examination& given, int y) {
-    along_row(given, y, [y](const Examination& job, const auto& nine) {
+    along_row(given, y, [&](const Examination& job, const auto& nine) {
         const Samples& samples = job.samples;
         Colors sum = 0, squares = 0;
         Bounds range;

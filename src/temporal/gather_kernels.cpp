@@ -161,7 +161,8 @@ TEXUP_PATCH void read_motion(const PixelRun& run, const Columns& columns, const 
     pixel.reactive = flows.high[3];
     pixel.place[0] = to_floats(x) + flow[0] * past.zoom[0];
     pixel.place[1] = static_cast<float>(run.y) + flow[1] * past.zoom[1];
-    pixel.valid = (flow[2] < 0.99F) & is_inside(past, pixel.place[0], pixel.place[1]) ? 1 - pixel.reactive : Floats{};
+    const Ints exists = (flow[2] < 0.99F) & is_inside(past, pixel.place[0], pixel.place[1]);
+    pixel.valid = exists ? 1 - pixel.reactive : Floats{};
 }
 
 TEXUP_PATCH void read_history(const Past& past, Pixel& pixel) {

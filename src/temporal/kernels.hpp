@@ -5,7 +5,7 @@
 // The work on each sample and each pixel, with a vector lane for each. See network/kernels.cpp.
 namespace texup::temporal {
 
-// Output pixels are made in runs of this many, which stay in the first cache.
+// Output pixels are made in runs of this many, which stay in the cache.
 constexpr int run_length = 64;
 
 // Lanczos's weights for the cells from 2 before to 3 after a point, for each of its fractions. Each stands four times,
@@ -54,7 +54,8 @@ struct PixelRun {
     // Without jitter the samples never come closer to a pixel, and the narrow filter would only draw blocks.
     bool jittered;
     int left, y, count;
-    const TapOf<float>*columns, *row;
+    const TapOf<float>* columns;  // all of them
+    const TapOf<float>* row;
     void* pixels;  // room for a run's, which the kernels lay out as they like
 };
 
@@ -69,6 +70,7 @@ struct TemporalKernels {
     void (*bound)(const Examination&, int y);
     void (*compare)(const Examination&, int y);
 
+    // The steps of a run of pixels, in order. The network goes before the last.
     void (*gather)(const PixelRun&);
     void (*describe)(const PixelRun&, float* inputs);
     // Without outputs, rules make the mix.

@@ -78,10 +78,10 @@ private:
     TEXUP_PATCH Colors lanczos() const {
         corners_.prefetch(row_of<Colors>(past_.color, past_.width, 3), run_length);
         constexpr int cells = lane_count > 4 ? 2 : 1;
-        using Part = float __attribute__((vector_size(16 * cells), aligned(4)));
+        using Part = float __attribute__((vector_size(16 * cells)));
         const Ints x = across_.whole - 2, y = down_.whole - 2, across = across_.phase(), down = down_.phase();
-        const Ints starts =
-            (x < 0) | (y < 0) | (x + 6 > past_.width) | (y + 6 > past_.height) ? Ints{} - 1 : y * past_.width + x;
+        const Ints overhangs = (x < 0) | (y < 0) | (x + 6 > past_.width) | (y + 6 > past_.height);
+        const Ints starts = overhangs ? Ints{} - 1 : y * past_.width + x;
         Part sums[lane_count];
         Quad bordered[36];
         for (int lane = 0; lane < lane_count; ++lane) {
@@ -97,9 +97,10 @@ private:
             Part line[6 / cells];
             TEXUP_UNROLL for (int i = 0; i < 6; ++i, row += step) {
                 asm("" : "+r"(row));  // or the compiler keeps every offset in a register, and runs out
-                TEXUP_UNROLL for (int k = 0; k < 6 / cells; ++k) {
-                    const Part part = by_row[i][0] * reinterpret_cast<const Part*>(row)[k];
-                    line[k] = i == 0 ? part : line[k] + part;
+                TEXUP_UNROLL for (ptrdiff_t k = 0; k < 6 / cells; ++k) {
+                    Part part;
+                    __builtin_memcpy(&part, row + k * cells, sizeof(part));
+                    line[k] = i == 0 ? by_row[i][0] * part : line[k] + by_row[i][0] * part;
                 }
             }
             const auto* weights = reinterpret_cast<const Part*>(by_column);
