@@ -111,7 +111,9 @@ def test_threads_that_share_a_large_file_decode_it_as_pillow_does(name, channels
     for height in (1008, 1021):
         save(name, u8(np.tile(texture(height, 150, channels), (1, 7, 1))), **options)
         for threads in (1, 5):
-            texup("upscale", name, "-o", "out.tga", "--scale", 1, "--alpha", "data", "--threads", threads, "--overwrite")
+            texup(
+                "upscale", name, "-o", "out.tga", "--scale", 1, "--alpha", "data", "--threads", threads, "--overwrite"
+            )
             assert np.array_equal(np.array(Image.open("out.tga")), np.array(Image.open(name)))
     whole = Path(name).read_bytes()
     for tenths in (1, 5, 9):
