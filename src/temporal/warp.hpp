@@ -39,9 +39,13 @@ public:
         const Colors lobed = any((across_.fraction > 0) | (down_.fraction > 0))
                                  ? lanczos()
                                  : Places<Colors>(down_.whole * past_.width + across_.whole).four(past_.color);
-        const Colors a = corner(past_.color, 0, 0), b = corner(past_.color, 1, 0), c = corner(past_.color, 0, 1),
-                     d = corner(past_.color, 1, 1);
+        Colors a = corner(past_.color, 0, 0), b = corner(past_.color, 1, 0), c = corner(past_.color, 0, 1),
+               d = corner(past_.color, 1, 1);
         soft = bilinear(a, b, c, d);
+        if (any((across_.whole != across_.before) | (down_.whole != down_.before))) {
+            across_.keep_outer(a, b), across_.keep_outer(c, d);
+            down_.keep_outer(a, c), down_.keep_outer(b, d);
+        }
         sharp =
             without_ringing(lobed, soft, {lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))});
     }
@@ -62,6 +66,13 @@ private:
             share = unit_range(at - to_floats(before));
             fraction = at - to_floats(whole);
         }
+
+        // Past the middle of the last cell, that stands for both.
+        TEXUP_PATCH void keep_outer(Colors& first, Colors& second) const {
+            first = either(whole > before, second, first);
+            second = either(whole < before, first, second);
+        }
+
         TEXUP_PATCH Ints phase() const { return to_ints(fraction * float{lanczos_phases} + 0.5F); }
     };
 
