@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers import VALIDATION, load, needs_shared, save, texture, texup, u8, unit_normals
+from scipy.ndimage import binary_dilation
 from sequences import (
     METHODS,
     SETTLED,
@@ -247,3 +248,12 @@ def test_training_gives_a_model_that_works():
     assert gain(trained, start, scene.references()) > 0.2
     assert "'texup temporal'" in texup("upscale", "rock", "--model", "start.safetensors", code=1).stderr
     assert "--perceptual is not for" in texup(*training, "-o", "x", "--perceptual", 1, code=2).stderr
+
+
+def test_the_corners_of_a_moving_box_are_no_wires():
+    dark = Layer(0.02, 6, -0.5 + 0.21j, np.exp(0.03j), 40 + 18j, box(10, 8))
+    scene = Scene([Layer(0.6, 10, 0.3j), dark])
+    pictures = srgb(run(scene.write()))
+    for time in range(SETTLED, scene.frames):
+        outside = ~binary_dilation(scene.covered(dark, time), iterations=3)
+        assert np.abs(pictures[time][outside] - srgb(0.6)).max() < 12
