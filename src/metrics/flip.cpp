@@ -130,7 +130,7 @@ ArrayXf errors_between(const Seen& reference, const Seen& test) {
     return split(color, 1e-15F, ArrayXf::Zero(color.size()), (color.log() * (1 - feature)).exp());
 }
 
-// Between this many points, a line is as close to sRGB's curve as a float can be. A power would take six times as long.
+// Lines between points of sRGB's curve cost less than a power. Every 8-bit value is one of the points.
 ArrayXf decoded(const Plane& plane) {
     constexpr int steps = 4080;
     static const ArrayXf curve =
